@@ -4,6 +4,8 @@ subdir('geometry')
 subdir('gradient')
 subdir('hdr')
 subdir('lens')
+subdir('measure')
+subdir('restore')
 subdir('tone')
 
 operation_list = ''

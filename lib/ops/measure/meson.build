@@ -1,0 +1,1 @@
+# Measuring pictures, and spoiling them in known ways.

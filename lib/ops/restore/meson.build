@@ -1,0 +1,1 @@
+# Denoising, deblurring and super-resolution.
