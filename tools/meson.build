@@ -29,6 +29,7 @@ frame = static_library('frame',
     'step.c',
     'stream.c',
     'support.c',
+    'table.c',
   ),
   dependencies: tool_deps,
 )
