@@ -13,9 +13,23 @@
 /* Those that are not one of the library's operations. tools/meson.build lists them too. */
 static const command *const other_commands[] = {&info_command};
 
-bool takes_frames(const calo_op *op)
+static bool is_many(calo_arity arity)
 {
-    return op->arity == CALO_MANY_TO_ONE || op->arity == CALO_MANY_TO_MANY;
+    return arity == CALO_MANY_TO_ONE || arity == CALO_MANY_TO_MANY;
+}
+
+bool takes_frames(const request *asked)
+{
+    return is_many(calo_op_arity(asked->op, asked->own.values));
+}
+
+/* The flag that makes the inputs frames of one scene, or NULL. */
+static const calo_param *gathering_flag(const calo_op *op)
+{
+    for (const calo_param *param = op->params; param->name; param++)
+        if (param->gathers)
+            return param;
+    return NULL;
 }
 
 command command_at(int index)
@@ -27,7 +41,8 @@ command command_at(int index)
     if (op && op->text_extension)
         families |= TEXT_OUTPUT_OPTIONS;
     else
-        families |= OUTPUT_OPTIONS | (op && takes_frames(op) ? GROUP_OPTIONS : 0);
+        families |=
+            OUTPUT_OPTIONS | (op && (is_many(op->arity) || gathering_flag(op)) ? GROUP_OPTIONS : 0);
     return (command){op, families, operate};
 }
 
@@ -52,6 +67,18 @@ static void report(void *user, calo_level level, const char *message)
     print_report(level, "%s", message);
 }
 
+static calo_status check_group(const request *asked)
+{
+    const calo_param *flag = gathering_flag(asked->op);
+    if (flag && asked->common.group_size && !takes_frames(asked))
+        return FAIL(CALO_BAD_USAGE, "--group needs --%s", flag->name);
+    if (flag && asked->common.group_size == GROUP_AUTO)
+        return FAIL(CALO_BAD_USAGE,
+                    "--group auto finds only exposure brackets; give the number of frames in a %s",
+                    flag->name);
+    return CALO_OK;
+}
+
 static calo_status serve(command chosen, char *const *words, request *asked)
 {
     common_options *common = &asked->common;
@@ -67,6 +94,7 @@ static calo_status serve(command chosen, char *const *words, request *asked)
     console_set_verbosity(common->quiet, common->verbose);
     TRY(check_required(&asked->own));
     TRY(common_interpret(asked->ctx, common));
+    TRY(check_group(asked));
     common->load.raw = chosen.op->raw;
     common->settings.report = report;
     *calo_context_settings(asked->ctx) = common->settings;

@@ -31,7 +31,8 @@ int command_main(command chosen, char *const *words);
 
 calo_status print_version(void);
 
-bool takes_frames(const calo_op *op);
+/* Whether the inputs are frames of one scene, rather than a batch. */
+bool takes_frames(const request *asked);
 
 /* The commands' own functions. */
 calo_status operate(const request *asked);

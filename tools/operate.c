@@ -20,7 +20,7 @@ static calo_status add_jobs(plan *jobs)
         print_report(CALO_NOTICE, "the list of files is empty");
     } else if (asked->common.group_size) {
         return plan_brackets(jobs);
-    } else if (takes_frames(asked->op) || inputs->count == 0) {
+    } else if (takes_frames(asked) || inputs->count == 0) {
         plan_add(jobs, inputs->items, inputs->count, CALO_FORMAT_UNKNOWN);
     } else {
         for (int i = 0; i < inputs->count; i++)

@@ -69,7 +69,7 @@ static char *name_next(stream *in)
 static calo_status take_pictures(stream *in)
 {
     int size = in->asked->common.group_size;
-    int wanted = !takes_frames(in->asked->op) ? 1 : size ? size : INT_MAX;
+    int wanted = !takes_frames(in->asked) ? 1 : size ? size : INT_MAX;
     drop_taken(in);
     while (in->names.count < wanted) {
         TRY(look_ahead(in));

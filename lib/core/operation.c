@@ -83,10 +83,20 @@ calo_status calo_frames_fetch(calo_context *ctx, calo_frames frames, int index, 
     return CALO_OK;
 }
 
-static calo_status check_inputs(calo_context *ctx, const calo_op *op, calo_frames inputs)
+calo_arity calo_op_arity(const calo_op *op, const void *params)
 {
-    bool many = op->arity == CALO_MANY_TO_ONE || op->arity == CALO_MANY_TO_MANY;
-    if (inputs.count < (op->arity == CALO_NONE_TO_ONE ? 0 : 1) || (inputs.count > 1 && !many))
+    for (const calo_param *param = op->params; param->name; param++)
+        if (param->gathers && *(const bool *)((const char *)params + param->offset))
+            return CALO_MANY_TO_ONE;
+    return op->arity;
+}
+
+static calo_status check_inputs(calo_context *ctx, const calo_op *op, calo_frames inputs,
+                                const void *params)
+{
+    const calo_arity arity = calo_op_arity(op, params);
+    bool many = arity == CALO_MANY_TO_ONE || arity == CALO_MANY_TO_MANY;
+    if (inputs.count < (arity == CALO_NONE_TO_ONE ? 0 : 1) || (inputs.count > 1 && !many))
         return calo_fail(ctx, CALO_BAD_USAGE, "%s takes %s, not %d", op->name,
                          many ? "one picture or more" : "one picture", inputs.count);
     if (op->fetches && inputs.fetch)
@@ -172,7 +182,7 @@ calo_status calo_run(calo_context *ctx, const calo_op *op, calo_frames inputs, c
     else
         calo_params_init(op->params, own);
     CALO_TRY(calo_params_check(ctx, op->params, own));
-    CALO_TRY(check_inputs(ctx, op, inputs));
+    CALO_TRY(check_inputs(ctx, op, inputs, own));
 
     calo_status status = op->fetches ? op->run(ctx, inputs, own, result)
                                      : run_conformed(ctx, op, inputs, own, result);

@@ -77,6 +77,7 @@ typedef struct calo_param {
     const char *help;
     bool required;
     bool is_text; /* for an output: a text, not a picture */
+    bool gathers; /* for a flag: it makes the operation CALO_MANY_TO_ONE, as "burst" does */
     /* For a mask: the picture parameter whose size a shape is drawn at. NULL: the first input. */
     const char *sized_like;
     calo_raw_form raw; /* for a picture: how a raw file is loaded, if not as the inputs are */
@@ -130,6 +131,9 @@ CALO_API const calo_op *const *calo_ops(void);
 /* NULL when there is none of that name. */
 CALO_API const calo_op *calo_op_find(const char *name);
 CALO_API const calo_param *calo_param_find(const calo_param *table, const char *name);
+
+/* The operation's arity under these parameters: a flag that `gathers` changes it. */
+CALO_API calo_arity calo_op_arity(const calo_op *op, const void *params);
 
 /* Gives each parameter in `table` its default. */
 CALO_API void calo_params_init(const calo_param *table, void *params);
