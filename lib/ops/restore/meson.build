@@ -1,1 +1,5 @@
 # Denoising, deblurring and super-resolution.
+
+operations += 'denoise'
+sources += files('denoise.c')
+subdir('denoise')

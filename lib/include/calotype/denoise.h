@@ -1,0 +1,34 @@
+/* Denoising. */
+#ifndef CALOTYPE_DENOISE_H
+#define CALOTYPE_DENOISE_H
+
+#include <calotype/operation.h>
+
+typedef enum calo_denoise_method {
+    CALO_DENOISE_GAUSSIAN,
+    CALO_DENOISE_MEDIAN,
+    CALO_DENOISE_BILATERAL,
+    CALO_DENOISE_GUIDED,
+    CALO_DENOISE_TV,
+    CALO_DENOISE_WAVELET,
+    CALO_DENOISE_DCT,
+} calo_denoise_method;
+
+typedef struct calo_denoise_params {
+    calo_denoise_method method;
+
+    /* The standard deviation of white noise in each channel, where white is 255. More is smoother.
+     * CALO_AUTO: the noise is measured, for each channel, scale and brightness. */
+    double sigma;
+    double strength; /* multiplies the noise, given or measured: more is smoother, 0 does nothing */
+} calo_denoise_params;
+
+CALO_API calo_denoise_params calo_denoise_defaults(void);
+
+/* Works on the stored values. Alpha is kept as it is. */
+CALO_API calo_status calo_denoise(calo_context *ctx, const calo_image *image,
+                                  const calo_denoise_params *params, calo_result *result);
+
+CALO_API const calo_op calo_denoise_op;
+
+#endif

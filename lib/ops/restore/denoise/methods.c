@@ -1,0 +1,11 @@
+#include "ops/restore/denoise/methods.h"
+
+static calo_denoiser *const methods[] = {
+    [CALO_DENOISE_GAUSSIAN] = calo_denoise_gaussian,
+};
+
+calo_status calo_denoise_by(calo_context *ctx, calo_denoise_method method, const calo_noisy *noisy,
+                            calo_image *to)
+{
+    return methods[method](ctx, noisy, to);
+}

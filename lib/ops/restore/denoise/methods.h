@@ -1,0 +1,18 @@
+/* The denoising methods. Each is a file with one of these functions, a row in methods.c and a
+ * choice in denoise.c. It runs its own tiles, between calo_noisy_load and calo_noisy_store. */
+#ifndef CALO_OPS_DENOISE_METHODS_H
+#define CALO_OPS_DENOISE_METHODS_H
+
+#include <calotype/denoise.h>
+
+#include "ops/restore/denoise/noise.h"
+
+/* `to` has the picture's size and channels. */
+typedef calo_status calo_denoiser(calo_context *ctx, const calo_noisy *noisy, calo_image *to);
+
+calo_denoiser calo_denoise_gaussian CALO_PER_ISA(calo_denoise_gaussian);
+
+calo_status calo_denoise_by(calo_context *ctx, calo_denoise_method method, const calo_noisy *noisy,
+                            calo_image *to) CALO_PER_ISA(calo_denoise_by);
+
+#endif
