@@ -121,10 +121,15 @@ int command_main(command chosen, char *const *words)
     signals_install();
 
     SCOPED void *params = new_array(1, op->params_size);
-    SCOPED const char **typed = new_array(table_length(op->params), sizeof *typed);
-    request asked = {
-        op, {"Options", op->params, params, typed}, .ctx = needed(calo_context_new(NULL))};
+    const int rows = table_length(op->params);
+    SCOPED const char **typed = new_array(rows, sizeof *typed);
+    SCOPED text_list *repeated = new_array(rows, sizeof *repeated);
+    request asked = {op,
+                     {"Options", op->params, params, typed, repeated},
+                     .ctx = needed(calo_context_new(NULL))};
     calo_status status = serve(chosen, words, &asked);
+    for (int i = 0; i < rows; i++)
+        text_list_clear(&repeated[i]);
     text_list_clear(&asked.inputs);
     common_clear(&asked.common);
     calo_context_free(asked.ctx);

@@ -99,6 +99,8 @@ static calo_status take_option(parser *p, option found, const char *value)
     }
     if (found.set->typed)
         found.set->typed[param - found.set->table] = value ? value : "";
+    if (found.set->repeated && value)
+        text_list_add(&found.set->repeated[param - found.set->table], value);
     if (may_name_file(param))
         return CALO_OK;
     return reported(p->ctx, calo_param_parse(p->ctx, param, value, found.set->values));

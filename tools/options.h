@@ -14,6 +14,7 @@ typedef struct option_set {
     /* For each row, the value as it was typed, or NULL. An option that may name a file is only
      * recorded here. NULL for a table that has no such option, and none that is required. */
     const char **typed;
+    text_list *repeated; /* for each row, every value that was typed, in order; may be NULL */
 } option_set;
 
 int table_length(const calo_param *table);

@@ -225,7 +225,7 @@ static calo_status check_folder(const output *file)
                 strerror(errno));
 }
 
-static calo_status check_output(const common_options *common, output *file)
+calo_status check_output(const common_options *common, output *file)
 {
     if (is_standard(file->path) && file->extra && !file->is_text && isatty(STDOUT_FILENO))
         return FAIL(CALO_BAD_USAGE, "--%s: a picture cannot go to the terminal", file->extra->name);

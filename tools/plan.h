@@ -47,6 +47,9 @@ bool plan_holds_several(const plan *jobs);
  * --skip-existing keeps. */
 calo_status plan_check(plan *jobs);
 
+/* The same for one output. */
+calo_status check_output(const common_options *common, output *file);
+
 /* In claims.c: refuses two outputs of one name, and an output that another job reads. */
 calo_status check_claims(const plan *jobs);
 

@@ -1,0 +1,22 @@
+/* The pictures in a folder, as a data set keeps them. */
+#ifndef TOOLS_FOLDERS_H
+#define TOOLS_FOLDERS_H
+
+#include "support.h"
+
+bool is_folder(const char *path);
+
+/* What follows the last slash. */
+const char *base_name(const char *path);
+
+/* The path without its extension. The caller frees it. */
+char *without_extension(const char *path);
+
+/* Adds the path of each file that `wanted` takes by its name, in natural order: 2 before 10. Hidden
+ * files and folders within are passed over. Prints why it fails. */
+calo_status list_folder(const char *folder, bool (*wanted)(const char *name), text_list *paths);
+
+/* Whether the extension is a picture's. */
+bool is_picture_name(const char *name);
+
+#endif
