@@ -22,6 +22,7 @@ simd_sources += files(
   'resample.c',
   'rescale.c',
   'shrink.c',
+  'sliding_dct.c',
   'transpose.c',
 )
 lib_deps += dependency('fftw3f')

@@ -11,4 +11,5 @@ simd_suites += [
   'math/pyramid',
   'math/register',
   'math/resample',
+  'math/sliding_dct',
 ]
