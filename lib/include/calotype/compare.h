@@ -41,7 +41,7 @@ typedef enum calo_compare_channels {
 } calo_compare_channels;
 
 typedef struct calo_compare_params {
-    unsigned metrics; /* bit (1 << metric) for each; 0: those that suit the pair */
+    unsigned metrics; /* bit (1 << metric) for each; 0: the first five */
     calo_compare_channels channels;
     int border;     /* pixels left out on every side */
     int max_shift;  /* pixels that CALO_SHIFTED_PSNR searches each way */
@@ -54,7 +54,7 @@ typedef struct calo_scores {
     /* The others are NaN, as is one that the pair is too small for. Equal pictures have an infinite
      * PSNR. */
     double value[CALO_METRIC_COUNT];
-    const char *channels; /* what was compared: "RGB", "Y" or "grey" */
+    const char *channels; /* what was compared: "RGB", "Y", "grey", "RGBA" and so on */
     double shift[2];      /* how far right and down CALO_SHIFTED_PSNR found the picture to lie */
     calo_image *heat_map; /* if it was asked for. The caller frees it. */
 } calo_scores;

@@ -1,1 +1,11 @@
 # Measuring pictures, and spoiling them in known ways.
+sources += files('compare.c')
+simd_sources += files(
+  'compare/ciede2000.c',
+  'compare/contrast.c',
+  'compare/errors.c',
+  'compare/pair.c',
+  'compare/shift.c',
+  'compare/ssim.c',
+  'compare/tmqi.c',
+)
