@@ -6,8 +6,6 @@
 #include <pthread.h>
 #include <string.h>
 
-#include "core/tiles.h"
-
 enum {
     BAND = CALO_MAX_LANES /* rows or columns in a tile */
 };
@@ -27,105 +25,166 @@ int calo_fft_size(int size)
     }
 }
 
-typedef struct transform {
-    calo_plane plane;
-    calo_spectrum spectrum;
-    fftwf_plan row, columns; /* both in place, in the spectrum */
-} transform;
+int calo_fft_quick_size(int size)
+{
+    int power = 1;
+    while (8 * power < size)
+        power *= 2;
+    const int multiple = calo_pieces(calo_maxi(size, 1), power);
+    return (multiple == 7 ? 8 : multiple) * power;
+}
+
+/* An odd number of bands, so that a column does not crowd into a few cache sets. */
+static ptrdiff_t stride_for(int width)
+{
+    return (calo_pieces(width / 2 + 1, BAND) | 1) * BAND;
+}
+
+calo_status calo_spectrum_new(calo_context *ctx, int width, int height, calo_spectrum *spectrum)
+{
+    const ptrdiff_t stride = stride_for(width);
+    *spectrum =
+        (calo_spectrum){calo_alloc(ctx, height, stride * sizeof(calo_bin)), stride, width, height};
+    return spectrum->bins ? CALO_OK : CALO_SYSTEM_FAILURE;
+}
+
+calo_spectrum calo_tile_spectrum(calo_tile *tile, int width, int height)
+{
+    const ptrdiff_t stride = stride_for(width);
+    return (calo_spectrum){calo_tile_alloc(tile, height, stride * sizeof(calo_bin)), stride, width,
+                           height};
+}
+
+/* All work in place, in the spectrum. */
+struct calo_fft_plan {
+    fftwf_plan row_forward, row_back, columns_forward, columns_back;
+};
 
 static void destroy(void *object)
 {
-    const transform *job = object;
+    const calo_fft_plan *plan = object;
     pthread_mutex_lock(&planner);
-    fftwf_destroy_plan(job->row);
-    fftwf_destroy_plan(job->columns);
+    fftwf_destroy_plan(plan->row_forward);
+    fftwf_destroy_plan(plan->row_back);
+    fftwf_destroy_plan(plan->columns_forward);
+    fftwf_destroy_plan(plan->columns_back);
     pthread_mutex_unlock(&planner);
+}
+
+static fftwf_plan plan_columns(fftwf_complex *bins, int width, int height, int direction)
+{
+    const int stride = (int)stride_for(width);
+    return fftwf_plan_many_dft(1, &height, BAND, bins, NULL, stride, 1, bins, NULL, stride, 1,
+                               direction, FFTW_ESTIMATE);
 }
 
 /* Plans are estimated: measured ones differ from run to run, and so would their rounding. */
-static transform *plan(calo_context *ctx, calo_plane plane, calo_spectrum spectrum, int direction)
+calo_status calo_fft_plan_new(calo_context *ctx, int width, int height, calo_fft_plan **plan)
 {
-    transform *job = calo_alloc_object(ctx, sizeof *job, destroy);
-    if (!job)
-        return NULL;
-    *job = (transform){plane, spectrum};
-    fftwf_complex *bins = (fftwf_complex *)spectrum.bins;
-    const int stride = (int)spectrum.stride;
+    /* Estimating looks at the array's alignment, and never at its contents. */
+    CALO_SCOPED fftwf_complex *bins = calo_alloc(ctx, 1, sizeof *bins);
+    *plan = bins ? calo_alloc_object(ctx, sizeof **plan, destroy) : NULL;
+    if (!*plan)
+        return CALO_SYSTEM_FAILURE;
     pthread_mutex_lock(&planner);
-    job->row = direction == FFTW_FORWARD
-                   ? fftwf_plan_dft_r2c_1d(plane.width, (float *)bins, bins, FFTW_ESTIMATE)
-                   : fftwf_plan_dft_c2r_1d(plane.width, bins, (float *)bins, FFTW_ESTIMATE);
-    job->columns = fftwf_plan_many_dft(1, &plane.height, BAND, bins, NULL, stride, 1, bins, NULL,
-                                       stride, 1, direction, FFTW_ESTIMATE);
+    (*plan)->row_forward = fftwf_plan_dft_r2c_1d(width, (float *)bins, bins, FFTW_ESTIMATE);
+    (*plan)->row_back = fftwf_plan_dft_c2r_1d(width, bins, (float *)bins, FFTW_ESTIMATE);
+    (*plan)->columns_forward = plan_columns(bins, width, height, FFTW_FORWARD);
+    (*plan)->columns_back = plan_columns(bins, width, height, FFTW_BACKWARD);
     pthread_mutex_unlock(&planner);
-    return job;
+    return CALO_OK;
 }
 
-static void rows_forward(calo_tile *tile, const void *data)
+/* The three steps, each over a range of rows or columns. */
+
+typedef struct transform {
+    const calo_fft_plan *plan;
+    calo_plane plane;
+    calo_spectrum spectrum;
+    fftwf_plan columns;
+} transform;
+
+static void rows_forward(const transform *job, int first, int count)
 {
-    const transform *job = data;
     const int width = job->plane.width;
-    for (int y = tile->area.y; y < tile->area.y + tile->area.height; y++) {
+    for (int y = first; y < first + count; y++) {
         float *row = (float *)calo_spectrum_row(job->spectrum, y);
         memcpy(row, calo_row(job->plane, y), width * sizeof *row);
         memset(row + width, 0, (2 * job->spectrum.stride - width) * sizeof *row);
-        fftwf_execute_dft_r2c(job->row, row, (fftwf_complex *)row);
+        fftwf_execute_dft_r2c(job->plan->row_forward, row, (fftwf_complex *)row);
     }
 }
 
-static void rows_back(calo_tile *tile, const void *data)
+static void rows_back(const transform *job, int first, int count)
 {
-    const transform *job = data;
     const float scale = 1 / ((float)job->plane.width * (float)job->plane.height);
-    for (int y = tile->area.y; y < tile->area.y + tile->area.height; y++) {
+    const int width = job->plane.width;
+    for (int y = first; y < first + count; y++) {
         float *row = (float *)calo_spectrum_row(job->spectrum, y), *out = calo_row(job->plane, y);
-        fftwf_execute_dft_c2r(job->row, (fftwf_complex *)row, row);
-        for (int x = 0; x < job->plane.width; x++)
+        fftwf_execute_dft_c2r(job->plan->row_back, (fftwf_complex *)row, row);
+        for (int x = 0; x < width; x++)
             out[x] = row[x] * scale;
     }
 }
 
-static void columns(calo_tile *tile, const void *data)
+static void columns(const transform *job, int first, int count)
 {
-    const transform *job = data;
-    fftwf_complex *band = (fftwf_complex *)job->spectrum.bins + tile->area.x;
-    fftwf_execute_dft(job->columns, band, band);
+    for (int x = first; x < first + count; x += BAND) {
+        fftwf_complex *band = (fftwf_complex *)job->spectrum.bins + x;
+        fftwf_execute_dft(job->columns, band, band);
+    }
 }
 
-static calo_status run_rows(calo_context *ctx, const transform *job,
-                            void (*run)(calo_tile *, const void *))
+void calo_fft_forward(const calo_fft_plan *plan, calo_plane plane, calo_spectrum spectrum)
 {
-    return calo_tiles(ctx, &(calo_job){1, job->plane.height, run, job, 1, BAND});
+    const transform job = {plan, plane, spectrum, plan->columns_forward};
+    rows_forward(&job, 0, plane.height);
+    columns(&job, 0, plane.width / 2 + 1);
 }
 
-static calo_status run_columns(calo_context *ctx, const transform *job)
+void calo_fft_backward(const calo_fft_plan *plan, calo_spectrum spectrum, calo_plane plane)
 {
-    return calo_tiles(ctx, &(calo_job){job->plane.width / 2 + 1, 1, columns, job, BAND, 1});
+    const transform job = {plan, plane, spectrum, plan->columns_back};
+    columns(&job, 0, plane.width / 2 + 1);
+    rows_back(&job, 0, plane.height);
+}
+
+/* One step, shared out among the threads. */
+typedef struct pass {
+    const transform *job;
+    void (*step)(const transform *job, int first, int count);
+} pass;
+
+static void run_band(calo_tile *tile, const void *data)
+{
+    const pass *shared = data;
+    shared->step(shared->job, tile->area.x, tile->area.width);
+}
+
+static calo_status run_pass(calo_context *ctx, pass shared, int count)
+{
+    return calo_tiles(ctx, &(calo_job){count, 1, run_band, &shared, BAND, 1});
 }
 
 calo_status calo_fft(calo_context *ctx, calo_plane plane, calo_spectrum *spectrum)
 {
-    /* An odd number of bands, so that a column does not crowd into a few cache sets. */
-    const ptrdiff_t stride = (calo_pieces(plane.width / 2 + 1, BAND) | 1) * BAND;
-    CALO_SCOPED calo_bin *bins = calo_alloc(ctx, plane.height, stride * sizeof *bins);
-    if (!bins)
-        return CALO_SYSTEM_FAILURE;
-    const calo_spectrum made = {bins, stride, plane.width, plane.height};
-    CALO_SCOPED transform *job = plan(ctx, plane, made, FFTW_FORWARD);
-    if (!job)
-        return CALO_SYSTEM_FAILURE;
-    CALO_TRY(run_rows(ctx, job, rows_forward));
-    CALO_TRY(run_columns(ctx, job));
+    CALO_SCOPED calo_spectrum made = {0};
+    CALO_SCOPED calo_fft_plan *plan = NULL;
+    CALO_TRY(calo_spectrum_new(ctx, plane.width, plane.height, &made));
+    CALO_TRY(calo_fft_plan_new(ctx, plane.width, plane.height, &plan));
+    const transform job = {plan, plane, made, plan->columns_forward};
+    CALO_TRY(run_pass(ctx, (pass){&job, rows_forward}, plane.height));
+    CALO_TRY(run_pass(ctx, (pass){&job, columns}, plane.width / 2 + 1));
     *spectrum = made;
-    spectrum->bins = CALO_TAKE(bins);
+    spectrum->bins = CALO_TAKE(made.bins);
     return CALO_OK;
 }
 
 calo_status calo_fft_inverse(calo_context *ctx, calo_spectrum spectrum, calo_plane plane)
 {
-    CALO_SCOPED transform *job = plan(ctx, plane, spectrum, FFTW_BACKWARD);
-    if (!job)
-        return CALO_SYSTEM_FAILURE;
-    CALO_TRY(run_columns(ctx, job));
-    return run_rows(ctx, job, rows_back);
+    CALO_SCOPED calo_fft_plan *plan = NULL;
+    CALO_TRY(calo_fft_plan_new(ctx, plane.width, plane.height, &plan));
+    const transform job = {plan, plane, spectrum, plan->columns_back};
+    CALO_TRY(run_pass(ctx, (pass){&job, columns}, plane.width / 2 + 1));
+    return run_pass(ctx, (pass){&job, rows_back}, plane.height);
 }

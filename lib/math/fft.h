@@ -2,10 +2,13 @@
 #ifndef CALO_MATH_FFT_H
 #define CALO_MATH_FFT_H
 
-#include "core/plane.h"
+#include "core/tiles.h"
 
 /* The least size from `size` up with no prime factor above 7. Others work, several times slower. */
 int calo_fft_size(int size);
+
+/* Likewise, of the sizes that are quickest for each sample: 1, 3 or 5 times a power of two. */
+int calo_fft_quick_size(int size);
 
 typedef struct calo_bin {
     float real, imaginary;
@@ -24,10 +27,27 @@ static inline calo_bin *calo_spectrum_row(calo_spectrum spectrum, int v)
     return spectrum.bins + v * spectrum.stride;
 }
 
+/* Whole planes, on all threads. */
+
 /* A new spectrum. The plane is taken to repeat. */
 calo_status calo_fft(calo_context *ctx, calo_plane plane, calo_spectrum *spectrum);
 
 /* The way back, into a plane of the spectrum's size. It leaves the bins undefined. */
 calo_status calo_fft_inverse(calo_context *ctx, calo_spectrum spectrum, calo_plane plane);
+
+/* Many transforms of one size, each on the calling thread: for tiles, and for iterations. */
+
+/* A block for CALO_SCOPED. Any number of threads may use one at once. */
+typedef struct calo_fft_plan calo_fft_plan;
+
+calo_status calo_fft_plan_new(calo_context *ctx, int width, int height, calo_fft_plan **plan);
+
+/* Spectra for planes of the given size, with undefined bins. */
+calo_status calo_spectrum_new(calo_context *ctx, int width, int height, calo_spectrum *spectrum);
+calo_spectrum calo_tile_spectrum(calo_tile *tile, int width, int height);
+
+/* Planes and spectra are of the plan's size. The way back leaves the bins undefined. */
+void calo_fft_forward(const calo_fft_plan *plan, calo_plane plane, calo_spectrum spectrum);
+void calo_fft_backward(const calo_fft_plan *plan, calo_spectrum spectrum, calo_plane plane);
 
 #endif

@@ -2,6 +2,8 @@ sources += files(
   'fft.c',
   'history.c',
   'homography.c',
+  'kernel.c',
+  'kernel/text.c',
   'linear.c',
   'outline.c',
   'register/fit.c',
@@ -9,6 +11,7 @@ sources += files(
 )
 simd_sources += files(
   'blur.c',
+  'convolve.c',
   'distance.c',
   'mix.c',
   'multigrid.c',

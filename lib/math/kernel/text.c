@@ -1,0 +1,178 @@
+/* Kernels as text: what NumPy, MATLAB, spreadsheets and people write for a matrix. */
+#include <string.h>
+
+#include "core/text.h"
+#include "math/kernel.h"
+
+enum {
+    WIDEST = 2 * CALO_KERNEL_MAX_SIDE, /* margins of zeros may come off later */
+    LONGEST_NUMBER = 64,
+};
+
+/* The punctuation of one text. */
+typedef struct dialect {
+    const char *row_ends;   /* within a line */
+    const char *separators; /* between the numbers of a row */
+    char delimiter;         /* the separator of which two in a row leave an empty cell */
+    bool rows_wrap;         /* a row goes on past the end of a line */
+} dialect;
+
+/* Whether blanks alone stand between two numbers. */
+static bool has_bare_gap(calo_span line)
+{
+    calo_span word;
+    for (bool open = false; calo_next_field(&line, " \t", &word);) {
+        if (open && word.start[0] != ',')
+            return true;
+        open = word.start[word.length - 1] != ',';
+    }
+    return false;
+}
+
+/* A comma is a decimal sign wherever something else separates the numbers. */
+static dialect dialect_of(const char *text)
+{
+    calo_lines lines = {text};
+    calo_span line = {text, 0};
+    calo_next_line(&lines, &line);
+    if (line.start[0] == '[')
+        return (dialect){"];", "[, \t", 0, line.start[1] == '['};
+    if (memchr(line.start, ';', line.length))
+        return (dialect){"", ";", ';'};
+    if (memchr(line.start, ',', line.length) && !has_bare_gap(line))
+        return (dialect){"", ",", ','};
+    return (dialect){"", " \t", '\t'};
+}
+
+/* Counts the rows and columns, and stores the numbers if there is a plane for them. */
+typedef struct reader {
+    calo_plane weights;
+    int width, height, column, line;
+} reader;
+
+static calo_status read_number(calo_context *ctx, reader *matrix, calo_span cell)
+{
+    if (cell.length > 2 && cell.start[0] == '"' && cell.start[cell.length - 1] == '"')
+        cell = (calo_span){cell.start + 1, cell.length - 2};
+    char plain[LONGEST_NUMBER + 1] = "";
+    calo_append(plain, sizeof plain, "%.*s", cell.length, cell.start);
+    char *comma = strchr(plain, ',');
+    if (comma)
+        *comma = '.';
+    double number;
+    if (!calo_parse_number(calo_span_of(plain), &number))
+        return calo_fail(ctx, CALO_BAD_INPUT,
+                         "line %d: '%.*s' is not a number; give a row of weights to a line, and "
+                         "put # before any other",
+                         matrix->line, calo_mini(cell.length, 40), cell.start);
+    if (matrix->column == WIDEST || matrix->height == WIDEST)
+        return calo_fail(ctx, CALO_BAD_INPUT,
+                         "line %d: too many weights; the limit is %d pixels a side", matrix->line,
+                         CALO_KERNEL_MAX_SIDE);
+    if (matrix->weights.data)
+        calo_row(matrix->weights, matrix->height)[matrix->column] = (float)number;
+    matrix->column++;
+    return CALO_OK;
+}
+
+static calo_status read_cells(calo_context *ctx, reader *matrix, const dialect *style,
+                              calo_span row)
+{
+    calo_span cell;
+    for (const char *gap = row.start; calo_next_field(&row, style->separators, &cell);) {
+        cell = calo_span_trim(cell);
+        if (cell.length == 0)
+            continue;
+        int delimiters = matrix->column == 0;
+        for (; gap < cell.start; gap++)
+            delimiters += *gap == style->delimiter;
+        if (delimiters > 1)
+            return calo_fail(ctx, CALO_BAD_INPUT, "line %d has an empty cell; write 0 there",
+                             matrix->line);
+        CALO_TRY(read_number(ctx, matrix, cell));
+        gap = row.start;
+    }
+    return CALO_OK;
+}
+
+static calo_status end_row(calo_context *ctx, reader *matrix)
+{
+    if (matrix->column == 0)
+        return CALO_OK;
+    if (matrix->height > 0 && matrix->column != matrix->width)
+        return calo_fail(ctx, CALO_BAD_INPUT,
+                         "line %d has %d numbers but the first row has %d; give each row as many",
+                         matrix->line, matrix->column, matrix->width);
+    matrix->width = matrix->column;
+    matrix->height++;
+    matrix->column = 0;
+    return CALO_OK;
+}
+
+static calo_status read_line(calo_context *ctx, reader *matrix, const dialect *style,
+                             calo_span line)
+{
+    const char *comment = memchr(line.start, '#', line.length);
+    line.length = comment ? (int)(comment - line.start) : line.length;
+    for (calo_span row; calo_next_field(&line, style->row_ends, &row);) {
+        CALO_TRY(read_cells(ctx, matrix, style, row));
+        if (line.length > 0 || !style->rows_wrap)
+            CALO_TRY(end_row(ctx, matrix));
+    }
+    return CALO_OK;
+}
+
+static calo_status read_matrix(calo_context *ctx, const char *text, reader *matrix)
+{
+    const dialect style = dialect_of(text);
+    calo_lines lines = {text};
+    for (calo_span line; calo_next_line(&lines, &line);) {
+        matrix->line = lines.number;
+        CALO_TRY(read_line(ctx, matrix, &style, line));
+    }
+    return end_row(ctx, matrix);
+}
+
+/* "0,25" on each line is one column with decimal commas, or two with zeros in the first. */
+static bool may_be_one_column(const char *text, calo_plane weights)
+{
+    bool doubtful = weights.width == 2 && dialect_of(text).delimiter == ',' && !strchr(text, '.');
+    for (int y = 0; y < weights.height && doubtful; y++)
+        doubtful = calo_row(weights, y)[0] == 0;
+    return doubtful;
+}
+
+calo_status calo_kernel_from_text(calo_context *ctx, const char *text, calo_plane *kernel)
+{
+    reader size = {0};
+    CALO_TRY(read_matrix(ctx, text, &size));
+    if (size.height == 0)
+        return calo_fail(ctx, CALO_BAD_INPUT, "holds no numbers; give a row of weights to a line");
+    CALO_SCOPED calo_plane weights = {0};
+    CALO_TRY(calo_plane_new(ctx, size.width, size.height, &weights));
+    CALO_TRY(read_matrix(ctx, text, &(reader){weights}));
+    if (may_be_one_column(text, weights))
+        return calo_fail(ctx, CALO_BAD_INPUT,
+                         "line %d may hold one number or two; write decimals with a point",
+                         size.line);
+    return calo_kernel_tidy(ctx, weights, kernel);
+}
+
+calo_status calo_kernel_to_text(calo_context *ctx, calo_plane kernel, const calo_blob **text)
+{
+    const size_t longest = sizeof "-1.23456789e-38 ";
+    calo_blob *blob;
+    uint8_t *bytes;
+    CALO_TRY(calo_blob_reserve(ctx, longest * kernel.width * kernel.height, &blob, &bytes));
+    char *end = (char *)bytes;
+    *end = 0;
+    for (int y = 0; y < kernel.height; y++)
+        for (int x = 0; x < kernel.width; x++) {
+            calo_append(end, longest, "%.9g%c", calo_row(kernel, y)[x],
+                        x + 1 < kernel.width ? ' ' : '\n');
+            end += strlen(end);
+        }
+    blob->size = end - (char *)bytes;
+    *text = blob;
+    return CALO_OK;
+}
