@@ -147,7 +147,7 @@ static calo_status store(attempt *work, const calo_extra *made, const output *fi
     bool guarded = !is_device(file->path);
     if (guarded)
         writing_begin();
-    calo_status status = made->text
+    calo_status status = file->is_text
                              ? calo_save_text(work->ctx, made->text, file->path, options->replace)
                              : calo_save(work->ctx, made->image, file->path, options);
     if (guarded)

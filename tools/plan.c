@@ -158,7 +158,7 @@ job *plan_add(plan *jobs, char *const *inputs, int count, calo_format format)
         output *extra = add_output(asked, added, extra_pattern(asked, param), 0, format);
         extra->extra = param;
         extra->format = calo_format_of_path(extra->path);
-        extra->is_text = param->is_text;
+        extra->is_text = param->is_text && !(is_kernel(param) && extra->format);
     }
     return added;
 }

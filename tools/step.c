@@ -1,5 +1,6 @@
 #include "step.h"
 
+#include <calotype/deblur.h>
 #include <calotype/mask.h>
 #include <stdlib.h>
 #include <string.h>
@@ -50,9 +51,11 @@ static calo_status open_companion(attempt *work, const request *asked, const cal
         return CALO_OK;
     }
     case CALO_PARAM_MASK:
-        /* A shape is only checked here, and drawn for each job. */
-        TRY(calo_load_mask_for(work->ctx, openable(typed), NULL, &asked->common.load,
-                               &held->picture));
+        if (is_kernel(param))
+            TRY(calo_load_kernel(work->ctx, openable(typed), &asked->common.load, &held->picture));
+        else /* a shape is only checked here, and drawn for each job */
+            TRY(calo_load_mask_for(work->ctx, openable(typed), NULL, &asked->common.load,
+                                   &held->picture));
         *picture_field(param, params) = held->picture;
         return CALO_OK;
     case CALO_PARAM_TEXT_FILE:

@@ -49,7 +49,7 @@ static bool is_binary(const calo_blob *text)
     return false;
 }
 
-static calo_status read_text(calo_context *ctx, calo_source *source, void *data)
+calo_status calo_read_text(calo_context *ctx, calo_source *source, void *data)
 {
     calo_bytes bytes;
     CALO_SCOPED const calo_blob *text = NULL;
@@ -69,7 +69,7 @@ static calo_status read_text(calo_context *ctx, calo_source *source, void *data)
 calo_status calo_load_text(calo_context *ctx, const char *path, const calo_blob **text)
 {
     *text = NULL;
-    return calo_read_file(ctx, path, read_text, text);
+    return calo_read_file(ctx, path, calo_read_text, text);
 }
 
 static calo_status write_text(calo_context *ctx, calo_sink *sink, const void *data)

@@ -3,3 +3,7 @@
 operations += 'denoise'
 sources += files('denoise.c')
 subdir('denoise')
+
+operations += 'deblur'
+sources += files('deblur.c')
+subdir('deblur')

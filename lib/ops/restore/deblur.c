@@ -1,0 +1,98 @@
+#include <math.h>
+
+#include "core/operation.h"
+#include "math/kernel.h"
+#include "ops/restore/deblur/deconvolve.h"
+
+#define AT(field) offsetof(calo_deblur_params, field)
+
+static const calo_choice methods[] = {
+    {"auto", CALO_DEBLUR_HYPER_LAPLACIAN},
+    {"fast", CALO_DEBLUR_HYPER_LAPLACIAN},
+    {"best", CALO_DEBLUR_HYPER_LAPLACIAN},
+    {"wiener", CALO_DEBLUR_WIENER, "one linear filter"},
+    {"richardson-lucy", CALO_DEBLUR_RICHARDSON_LUCY, "keeps light positive; suits stars"},
+    {"tv", CALO_DEBLUR_TV, "total variation: flat areas and crisp edges"},
+    {"hyper-laplacian", CALO_DEBLUR_HYPER_LAPLACIAN, "sparse gradients, as photographs have"},
+    {0},
+};
+
+static const calo_param table[] = {
+    {"kernel", CALO_PARAM_MASK, AT(kernel), .unit = "KERNEL", .is_text = true,
+     .help = "the blur: a matrix in a text file, a picture, gaussian:SIGMA, disc:RADIUS or "
+             "motion:LENGTH,ANGLE"},
+    {"method", CALO_PARAM_CHOICE, AT(method), "auto", .choices = methods, .unit = "NAME",
+     .help = "the algorithm"},
+    {"sigma", CALO_PARAM_NUMBER, AT(sigma), "auto", 0, 255, .unit = "LEVELS",
+     .help = "the noise, where white is 255: more is smoother, and rings less"},
+    {"iterations", CALO_PARAM_NUMBER, AT(iterations), "auto", 1, 10000, .unit = "COUNT",
+     .help = "the steps of any method but wiener"},
+    {"save-kernel", CALO_PARAM_OUTPUT, AT(save_kernel), .unit = "KERNEL", .is_text = true,
+     .help = "also write the kernel: a picture or a text, as the file's name says"},
+    {0},
+};
+
+static calo_status find_kernel(calo_context *ctx, const calo_deblur_params *params,
+                               calo_deblur_plan *plan)
+{
+    if (!params->kernel)
+        return calo_fail(ctx, CALO_BAD_USAGE, "--kernel KERNEL is needed");
+    return calo_kernel_from_image(ctx, params->kernel, &plan->kernel);
+}
+
+static calo_status save_kernel(calo_context *ctx, calo_plane kernel, calo_result *result)
+{
+    calo_extra *extra = calo_result_add(result, "save-kernel");
+    CALO_TRY(calo_kernel_to_text(ctx, kernel, &extra->text));
+    return calo_kernel_to_image(ctx, kernel, 1 / calo_kernel_peak(kernel), &extra->image);
+}
+
+static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, calo_result *result)
+{
+    const calo_deblur_params *params = data;
+    CALO_SCOPED calo_deblur_plan plan = {.image = inputs.images[0], .method = params->method};
+    if (params->iterations != floor(params->iterations) && !isnan(params->iterations))
+        return calo_fail(ctx, CALO_BAD_USAGE, "--iterations takes a whole number");
+    plan.iterations = isnan(params->iterations) ? 0 : (int)params->iterations;
+    CALO_TRY(find_kernel(ctx, params, &plan));
+    if (params->save_kernel)
+        CALO_TRY(save_kernel(ctx, plan.kernel, result));
+    if (plan.kernel.width == 1 && plan.kernel.height == 1)
+        return calo_image_share(ctx, plan.image, &result->image);
+
+    CALO_TRY(calo_deblur_model_noise(ctx, params->sigma, &plan, result));
+    calo_stage(ctx, "deconvolving", 1);
+    CALO_TRY(calo_image_like(ctx, plan.image, (calo_layout){0}, &result->image));
+    return CALO_DISPATCH(calo_deconvolve)(ctx, &plan, result->image);
+}
+
+const calo_op calo_deblur_op = {
+    .name = "deblur",
+    .summary = "undo camera shake, motion or a missed focus",
+    .input_label = "PICTURE",
+    .description = "Undoes a blur that is the same all over the picture. The kernel shows what the "
+                   "blur made of a point of light. The noise is measured, and sets how much detail "
+                   "can be brought back.",
+    .examples = "# a car that moved 21 pixels, 10 degrees above the level\n"
+                "calo deblur car.jpg --kernel motion:21,10 -o sharp.jpg\n"
+                "# a missed focus\n"
+                "calo deblur portrait.jpg --kernel disc:4 -o sharp.jpg\n"
+                "# the night sky, by the picture of one star\n"
+                "calo deblur sky.tif --kernel star.png --method richardson-lucy -o sharp.tif\n",
+    .params = table,
+    .params_size = sizeof(calo_deblur_params),
+    .run = run,
+};
+
+calo_deblur_params calo_deblur_defaults(void)
+{
+    calo_deblur_params params;
+    calo_params_init(table, &params);
+    return params;
+}
+
+calo_status calo_deblur(calo_context *ctx, const calo_image *image,
+                        const calo_deblur_params *params, calo_result *result)
+{
+    return calo_run_one(ctx, &calo_deblur_op, image, params, result);
+}

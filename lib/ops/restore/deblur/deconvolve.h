@@ -1,0 +1,38 @@
+/* Deconvolution of a picture by a kernel that is known. */
+#ifndef CALO_OPS_DEBLUR_DECONVOLVE_H
+#define CALO_OPS_DEBLUR_DECONVOLVE_H
+
+#include <calotype/deblur.h>
+
+#include "core/block.h"
+
+enum {
+    CALO_GRAIN_STOPS = 40,
+    CALO_GRAIN_STEPS = 8 * CALO_GRAIN_STOPS,
+};
+
+/* The noise. The methods' priors are tuned on stored values, which the eye sees about evenly, but
+ * they work in linear light, where bright parts have more noise and more contrast alike. */
+typedef struct calo_grain {
+    float sigma; /* in stored values, where white is 1 */
+    /* In linear light, at even steps of the logarithm of light from `darkest` up. */
+    float darkest, by_light[CALO_GRAIN_STEPS + 1];
+} calo_grain;
+
+typedef struct calo_deblur_plan {
+    calo_plane kernel; /* first, for CALO_SCOPED; see math/kernel.h */
+    bool inexact;      /* the kernel is an estimate */
+    const calo_image *image;
+    calo_deblur_method method;
+    int iterations; /* 0: the method's own number */
+    calo_grain grain;
+} calo_deblur_plan;
+
+/* Fills in the plan's grain, from the user's `sigma` or, if that is NaN, from the picture. */
+calo_status calo_deblur_model_noise(calo_context *ctx, double sigma, calo_deblur_plan *plan,
+                                    calo_result *result);
+
+calo_status calo_deconvolve(calo_context *ctx, const calo_deblur_plan *plan, calo_image *to)
+    CALO_PER_ISA(calo_deconvolve);
+
+#endif
