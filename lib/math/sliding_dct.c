@@ -9,7 +9,7 @@
 
 #include <assert.h>
 
-#include "core/simd.h"
+#include "math/dct.h"
 
 enum {
     SIDE = CALO_DCT_SIDE,
@@ -18,53 +18,6 @@ enum {
 
 /* In sigmas; tuned on photographs with white noise, for the sake of the Wiener stage. */
 static const float hard_threshold = 2.7f;
-
-/* Arai, Agui and Nakajima's factorisation (1988). It leaves each coefficient larger than the
- * orthonormal one by its `dct_gain`, and the way there and back multiplies by SIDE. */
-
-static const float dct_gain[SIDE] = {2.8284271f, 3.9231411f, 3.6955181f, 3.3258785f,
-                                     2.8284271f, 2.2222809f, 1.5307337f, 0.7803613f};
-
-VF_INLINE void dct(vf v[SIDE])
-{
-    const vf s0 = v[0] + v[7], s1 = v[1] + v[6], s2 = v[2] + v[5], s3 = v[3] + v[4];
-    const vf d0 = v[0] - v[7], d1 = v[1] - v[6], d2 = v[2] - v[5], d3 = v[3] - v[4];
-    const vf outer = s0 + s3, inner = s1 + s2, bend = s0 - s3, mixed = s1 - s2 + bend;
-    v[0] = outer + inner;
-    v[4] = outer - inner;
-    v[2] = bend + 0.70710678f * mixed;
-    v[6] = bend - 0.70710678f * mixed;
-
-    const vf near = d3 + d2, middle = d2 + d1, far = d1 + d0;
-    const vf turned_near = 0.92387953f * near - 0.38268343f * far;
-    const vf turned_far = 0.92387953f * far + 0.38268343f * near;
-    const vf plus = d0 + 0.70710678f * middle, minus = d0 - 0.70710678f * middle;
-    v[1] = plus + turned_far;
-    v[7] = plus - turned_far;
-    v[5] = minus + turned_near;
-    v[3] = minus - turned_near;
-}
-
-VF_INLINE void inverse_dct(vf v[SIDE])
-{
-    const vf outer = v[0] + v[4], inner = v[0] - v[4], bend = v[2] + v[6];
-    const vf mixed = 1.41421356f * (v[2] - v[6]) - bend;
-    const vf s0 = outer + bend, s3 = outer - bend, s1 = inner + mixed, s2 = inner - mixed;
-
-    const vf plus = v[1] + v[7], minus = v[5] + v[3], d0 = plus + minus;
-    const vf turned_far = v[1] - v[7], turned_near = v[5] - v[3];
-    const vf d1 = 1.84775907f * turned_far - 0.76536686f * turned_near - d0;
-    const vf d2 = 1.41421356f * (plus - minus) - d1;
-    const vf d3 = 1.84775907f * turned_near + 0.76536686f * turned_far - d2;
-    v[0] = s0 + d0;
-    v[7] = s0 - d0;
-    v[1] = s1 + d1;
-    v[6] = s1 - d1;
-    v[2] = s2 + d2;
-    v[5] = s2 - d2;
-    v[3] = s3 + d3;
-    v[4] = s3 - d3;
-}
 
 /* Deals a run of `step` vectors into as many, like cards; and gathers them up again. */
 
@@ -125,7 +78,7 @@ VF_INLINE void enter_row(const float *from, int step, vf row[SIDE])
     vf v[SIDE];
     for (int i = 0; i < SIDE; i += step)
         load_dealt(from + i, step, v + i);
-    dct(v);
+    calo_dct8(v);
     for (int i = 0; i < SIDE; i++)
         row[i] = v[i];
 }
@@ -137,7 +90,7 @@ VF_INLINE void leave_row(strip *s, const slide *planes, int x, int y, int step)
         v[i] = s->sum[y % SIDE][i];
         s->sum[y % SIDE][i] = vf_splat(0);
     }
-    inverse_dct(v);
+    calo_inverse_dct8(v);
     for (int i = 0; i < SIDE; i += step) {
         collect(v + i, step);
         for (int k = 0; k < step; k++)
@@ -163,12 +116,12 @@ VF_INLINE void transform_column(vf rows[SIDE][SIDE], unsigned top, int column, v
 {
     for (unsigned i = 0; i < SIDE; i++)
         v[i] = rows[(top + i) % SIDE][column];
-    dct(v);
+    calo_dct8(v);
 }
 
 VF_INLINE void restore_column(vf v[SIDE], vf column[SIDE])
 {
-    inverse_dct(v);
+    calo_inverse_dct8(v);
     for (int i = 0; i < SIDE; i++)
         column[i] = v[i];
 }
@@ -249,7 +202,8 @@ static strip *new_strip(calo_tile *tile, const calo_sliding_dct *settings)
     memset(s, 0, sizeof *s);
     for (int column = 0; column < SIDE; column++)
         for (int row = column == 0; row < SIDE; row++) {
-            const float sigma = settings->sigma[row][column] * dct_gain[row] * dct_gain[column];
+            const float sigma =
+                settings->sigma[row][column] * calo_dct_gain[row] * calo_dct_gain[column];
             s->limit[column][row] = settings->pilot.data ? sigma * sigma : hard_threshold * sigma;
         }
     return s;
