@@ -85,7 +85,7 @@ static claim_list gather_claims(const plan *jobs)
             add_claim(&list, each->inputs[i], each, NULL);
         for (int i = 0; i < each->output_count; i++) {
             const output *file = &each->outputs[i];
-            const char *source = each->input_count ? each->inputs[file->extra ? 0 : i] : "--output";
+            const char *source = each->input_count ? each->inputs[file->input] : "--output";
             add_claim(&list, file->path, each, source);
         }
     }

@@ -84,7 +84,7 @@ static calo_type type_to_ask_for(const request *asked, const job *task, calo_fra
     /* The types rise with their depth, and the deepest that any result needs serves all. */
     calo_type type = CALO_TYPE_AUTO;
     for (int i = 0; i < task->output_count && !task->outputs[i].extra; i++) {
-        calo_image like_result = *inputs.images[i];
+        calo_image like_result = *inputs.images[task->outputs[i].input];
         like_result.meta.deep |= calo_op_arity(asked->op, asked->own.values) == CALO_MANY_TO_ONE;
         options.format = task->outputs[i].format;
         calo_type needs = calo_type_for_saving(&like_result, &options);

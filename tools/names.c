@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "console.h"
+#include "folders.h"
 #include "inputs.h"
 
 enum {
@@ -33,6 +34,11 @@ bool has_placeholder(const char *pattern)
     while (*pattern && placeholder_at(pattern) < 0)
         pattern++;
     return *pattern != 0;
+}
+
+bool names_folder(const char *path)
+{
+    return path[strlen(path) - 1] == '/' || is_folder(path);
 }
 
 calo_status check_pattern(const char *option, const char *pattern)

@@ -8,6 +8,9 @@
 bool is_per_input(const char *pattern);
 bool has_placeholder(const char *pattern);
 
+/* Whether an output's name is a folder's: one that exists, or any that ends in a slash. */
+bool names_folder(const char *path);
+
 /* Refuses a mistyped placeholder, with a message. Other braces are part of the name. */
 calo_status check_pattern(const char *option, const char *pattern);
 

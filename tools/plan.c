@@ -1,5 +1,6 @@
 #include "plan.h"
 
+#include <calotype/degrade.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -8,18 +9,13 @@
 #include <unistd.h>
 
 #include "console.h"
+#include "folders.h"
 #include "names.h"
 
 /* The name that an option of the command's own gives for an extra, or NULL. */
 static const char *extra_pattern(const request *asked, const calo_param *param)
 {
     return param->type == CALO_PARAM_OUTPUT ? asked->own.typed[param - asked->own.table] : NULL;
-}
-
-static bool is_folder(const char *path)
-{
-    struct stat file;
-    return path[strlen(path) - 1] == '/' || (stat(path, &file) == 0 && S_ISDIR(file.st_mode));
 }
 
 /* The file behind standard output, or a text that is no path. */
@@ -76,7 +72,7 @@ static calo_status check_extra_patterns(const plan *jobs)
             continue;
         if (is_standard(pattern))
             writers++;
-        else if (is_folder(pattern))
+        else if (names_folder(pattern))
             return FAIL(CALO_BAD_USAGE, "--%s takes a file, or a pattern with {name}, not a folder",
                         param->name);
         TRY(check_pattern(param->name, pattern));
@@ -92,7 +88,7 @@ calo_status plan_open(const request *asked, plan *jobs)
     const char *typed = asked->common.output, *extension = asked->op->text_extension;
     if (!typed || is_standard(typed) || strcmp(typed, "/dev/stdout") == 0)
         TRY(open_standard_output(jobs));
-    else if (!is_folder(typed))
+    else if (!names_folder(typed))
         jobs->pattern = new_text("%s", typed);
     else
         jobs->pattern = new_text("%s/{name}.%s", typed, extension ? extension : "{ext}");
@@ -131,9 +127,28 @@ static output *add_output(const request *asked, job *to, const char *pattern, in
     *added = (output){
         expand_pattern(pattern, has_input ? to->inputs[input] : "picture",
                        has_input || format ? format : CALO_FORMAT_PNG, asked->common.load.accept),
+        .input = input,
         .creates_folders = has_placeholder(pattern),
     };
     return added;
+}
+
+/* Of a job with so many inputs. */
+static int result_count(const request *asked, int inputs)
+{
+    int frames = asked->op == &calo_degrade_op ? calo_degrade_frame_count(asked->own.values) : 0;
+    return frames > 0 ? frames : asked->op->arity == CALO_MANY_TO_MANY ? inputs : 1;
+}
+
+/* Tells the frames of one input apart, by a number from 1 before the extension. */
+static void number_output(output *file, int index, int count)
+{
+    if (is_device(file->path))
+        return;
+    SCOPED char *path = file->path;
+    SCOPED char *stem = without_extension(path);
+    SCOPED char *last = new_text("%d", count);
+    file->path = new_text("%s-%0*d%s", stem, (int)strlen(last), index + 1, path + strlen(stem));
 }
 
 job *plan_add(plan *jobs, char *const *inputs, int count, calo_format format)
@@ -146,9 +161,12 @@ job *plan_add(plan *jobs, char *const *inputs, int count, calo_format format)
     *added = (job){inputs, count};
 
     const request *asked = jobs->asked;
-    for (int i = 0; i < (asked->op->arity == CALO_MANY_TO_MANY ? count : 1); i++) {
-        output *result =
-            add_output(asked, added, jobs->pattern, i, jobs->format ? jobs->format : format);
+    const int results = result_count(asked, count);
+    for (int i = 0; i < results; i++) {
+        output *result = add_output(asked, added, jobs->pattern, count > 1 ? i : 0,
+                                    jobs->format ? jobs->format : format);
+        if (results > 1 && count == 1)
+            number_output(result, i, results);
         result->format = jobs->format ? jobs->format : calo_format_of_path(result->path);
         result->is_text = asked->op->text_extension != NULL;
     }
@@ -251,8 +269,9 @@ calo_status check_output(const common_options *common, output *file)
 
 static calo_status check_standard_output(const plan *jobs)
 {
-    bool several_results = jobs->count > 1 || (jobs->count == 1 && jobs->jobs->input_count > 1 &&
-                                               jobs->asked->op->arity == CALO_MANY_TO_MANY);
+    bool several_results =
+        jobs->count > 1 ||
+        (jobs->count == 1 && result_count(jobs->asked, jobs->jobs->input_count) > 1);
     if (several_results && is_standard(jobs->pattern) && !stream_holds_several(jobs))
         return FAIL(CALO_BAD_USAGE, "a %s file holds only one picture; give -o FOLDER/",
                     calo_format_name(jobs->format));

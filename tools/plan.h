@@ -7,6 +7,7 @@
 typedef struct output {
     char *path;              /* "-" for standard output */
     const calo_param *extra; /* the option that asked for it; NULL for a result */
+    int input;               /* which of the job's it is named after */
     calo_format format;      /* of a picture */
     bool is_text;
     bool creates_folders;

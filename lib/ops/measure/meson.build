@@ -9,3 +9,13 @@ simd_sources += files(
   'compare/ssim.c',
   'compare/tmqi.c',
 )
+
+operations += 'degrade'
+sources += files(
+  'degrade.c',
+  'degrade/shoot.c',
+)
+simd_sources += files(
+  'degrade/optics.c',
+  'degrade/sensor.c',
+)
