@@ -14,6 +14,9 @@ frame = static_library('frame',
     'claims.c',
     'command.c',
     'common.c',
+    'compare.c',
+    'compare_pairs.c',
+    'compare_report.c',
     'console.c',
     'escape.c',
     'folders.c',
@@ -38,7 +41,7 @@ frame = static_library('frame',
 calo = executable('calo', 'calo.c', link_with: frame, dependencies: tool_deps)
 
 tools = [calo]
-foreach name : operations + ['info']
+foreach name : operations + ['compare', 'info']
   tools += executable('calo-' + name, 'main.c',
     c_args: '-DCOMMAND_NAME="@0@"'.format(name),
     link_with: frame,

@@ -19,6 +19,9 @@ typedef enum calo_metric {
     CALO_METRIC_COUNT,
 } calo_metric;
 
+/* Those that are measured by default, as a bit for each. */
+#define CALO_USUAL_METRICS ((1u << (CALO_WORST_ERROR + 1)) - 1)
+
 typedef struct calo_metric_info {
     const char *name;  /* in options and as a key, such as "ms_ssim" */
     const char *label; /* for people, such as "MS-SSIM" */
@@ -41,7 +44,7 @@ typedef enum calo_compare_channels {
 } calo_compare_channels;
 
 typedef struct calo_compare_params {
-    unsigned metrics; /* bit (1 << metric) for each; 0: the first five */
+    unsigned metrics; /* bit (1 << metric) for each; 0: CALO_USUAL_METRICS */
     calo_compare_channels channels;
     int border;     /* pixels left out on every side */
     int max_shift;  /* pixels that CALO_SHIFTED_PSNR searches each way */

@@ -12,9 +12,7 @@
 #define BIT(metric) (1u << (metric))
 
 enum {
-    USUAL = BIT(CALO_PSNR) | BIT(CALO_SSIM) | BIT(CALO_MS_SSIM) | BIT(CALO_CIEDE2000) |
-            BIT(CALO_WORST_ERROR),
-    OF_LIKE_VALUES = USUAL | BIT(CALO_SHIFTED_PSNR),
+    OF_LIKE_VALUES = CALO_USUAL_METRICS | BIT(CALO_SHIFTED_PSNR),
     OF_CONTRAST = BIT(CALO_CCPR) | BIT(CALO_CCFR) | BIT(CALO_E_SCORE),
 };
 
@@ -123,11 +121,12 @@ static calo_status check_encodings(calo_context *ctx, const comparison *c)
     calo_space_describe(&a->space, spaces[0], sizeof spaces[0]);
     calo_space_describe(&b->space, spaces[1], sizeof spaces[1]);
     const bool tone_mapped = a->kind == CALO_RADIANCE && b->kind == CALO_DISPLAY;
-    return calo_fail(ctx, CALO_BAD_INPUT,
-                     "%s is in %s but %s is in %s, so their values mean different things; %sconvert "
-                     "one with --colorspace, or give --assume",
-                     name_of(c, CALO_REFERENCE), spaces[0], name_of(c, CALO_PICTURE), spaces[1],
-                     tone_mapped ? "ask for --metrics tmqi, " : "");
+    return calo_fail(
+        ctx, CALO_BAD_INPUT,
+        "%s is in %s but %s is in %s, so their values mean different things; %sconvert "
+        "one with --colorspace, or give --assume",
+        name_of(c, CALO_REFERENCE), spaces[0], name_of(c, CALO_PICTURE), spaces[1],
+        tone_mapped ? "ask for --metrics tmqi, " : "");
 }
 
 static calo_status check(calo_context *ctx, const comparison *c)
@@ -139,11 +138,13 @@ static calo_status check(calo_context *ctx, const comparison *c)
     if (!a || !a->pixels || !b || !b->pixels)
         return calo_fail(ctx, CALO_BAD_USAGE, "a picture to compare has no pixels");
     if (a->width != b->width || a->height != b->height)
-        return calo_fail(ctx, CALO_BAD_INPUT, "%s is %dx%d but %s is %dx%d; they must be of one size",
+        return calo_fail(ctx, CALO_BAD_INPUT,
+                         "%s is %dx%d but %s is %dx%d; they must be of one size",
                          name_of(c, CALO_REFERENCE), a->width, a->height, name_of(c, CALO_PICTURE),
                          b->width, b->height);
     if (2 * c->params.border >= calo_mini(a->width, a->height))
-        return calo_fail(ctx, CALO_BAD_INPUT, "%s is %dx%d, so nothing is left of it; lower --border",
+        return calo_fail(ctx, CALO_BAD_INPUT,
+                         "%s is %dx%d, so nothing is left of it; lower --border",
                          name_of(c, CALO_REFERENCE), a->width, a->height);
     if (wants(c, BIT(CALO_TMQI)) && b->kind == CALO_RADIANCE)
         return calo_fail(ctx, CALO_BAD_INPUT,
@@ -238,8 +239,8 @@ static calo_status measure_values(calo_context *ctx, const comparison *c, calo_s
         CALO_TRY(CALO_DISPATCH(calo_measure_errors)(ctx, &pair, &errors));
         value[CALO_PSNR] = decibels(errors.mean_square);
         /* Rounded to what a float's sample holds, so that a whole number of levels is one. */
-        value[CALO_WORST_ERROR] = errors.worst > 1e-5 ? round(255e3 * errors.worst) / 1e3
-                                                      : 255 * errors.worst;
+        value[CALO_WORST_ERROR] =
+            errors.worst > 1e-5 ? round(255e3 * errors.worst) / 1e3 : 255 * errors.worst;
     }
     if (wants(c, BIT(CALO_SSIM) | BIT(CALO_MS_SSIM))) {
         double *multi_scale = wants(c, BIT(CALO_MS_SSIM)) ? &value[CALO_MS_SSIM] : NULL;
@@ -286,7 +287,8 @@ static calo_status measure_for_tasks(calo_context *ctx, const comparison *c, dou
 /* It has the border too, so that it lies on the pictures. */
 static calo_status draw_heat_map(calo_context *ctx, const comparison *c, calo_image **heat_map)
 {
-    calo_pair pair = c->params.metrics == BIT(CALO_SAD) ? mattes_of(c) : pair_of(c, c->params.channels);
+    calo_pair pair =
+        c->params.metrics == BIT(CALO_SAD) ? mattes_of(c) : pair_of(c, c->params.channels);
     pair.area = inside(c, 0);
     CALO_SCOPED calo_image *map = NULL;
     calo_stage(ctx, "heat map", 0.1);
@@ -311,7 +313,7 @@ calo_status calo_compare(calo_context *ctx, const calo_image *reference, const c
 {
     comparison c = {reference, picture, params ? *params : calo_compare_defaults()};
     if (!c.params.metrics)
-        c.params.metrics = USUAL;
+        c.params.metrics = CALO_USUAL_METRICS;
     *scores = (calo_scores){.channels = ""};
     scores->value[CALO_SHIFTED_PSNR] = NAN;
     const calo_status status = measure(ctx, &c, scores);

@@ -47,8 +47,8 @@ VF_INLINE vf hue_weight(hue h)
            0.20f * cosine_from(h4, 63);
 }
 
-/* The paper's R_T, which tilts the tolerance among the blues. The squared angle from them is a series
- * in the squared chord. It falls short only where the Gaussian has vanished. */
+/* The paper's R_T, which tilts the tolerance among the blues. The squared angle from them is a
+ * series in the squared chord. It falls short only where the Gaussian has vanished. */
 VF_INLINE vf rotation(hue h, vf chroma)
 {
     const float width = (float)(25 * M_PI / 180);

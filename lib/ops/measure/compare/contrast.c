@@ -1,7 +1,8 @@
-/* Lu, Xu and Jia, "Contrast preserving decolorization with perception-based quality metrics" (2014).
- * Over pairs of pixels, CCPR is the share of the contrasts in colour that the grey keeps, CCFR the
- * share of those in grey that the colours had, and the E-score their harmonic mean. A contrast is a
- * distance in Lab of at least a threshold; each score is its mean over the thresholds 1 to 40. */
+/* Lu, Xu and Jia, "Contrast preserving decolorization with perception-based quality metrics"
+ * (2014). Over pairs of pixels, CCPR is the share of the contrasts in colour that the grey keeps,
+ * CCFR the share of those in grey that the colours had, and the E-score their harmonic mean. A
+ * contrast is a distance in Lab of at least a threshold; each score is its mean over the thresholds
+ * 1 to 40. */
 #include "core/random.h"
 #include "core/simd.h"
 #include "ops/measure/compare/metrics.h"
@@ -76,8 +77,9 @@ calo_status calo_measure_contrast(calo_context *ctx, const calo_image *colour,
                                   calo_contrast_scores *scores)
 {
     double counts[HISTOGRAMS * BINS];
-    CALO_TRY(calo_tiles(ctx, &(calo_job){ROW_PAIRS, ROWS, count_tile, &(sampling){colour, grey, area},
-                                         ROW_PAIRS, 1, counts, CALO_COUNT(counts)}));
+    CALO_TRY(
+        calo_tiles(ctx, &(calo_job){ROW_PAIRS, ROWS, count_tile, &(sampling){colour, grey, area},
+                                    ROW_PAIRS, 1, counts, CALO_COUNT(counts)}));
 
     /* A threshold that no two colours reach says nothing, and is left out. */
     calo_contrast_scores sum = {0};

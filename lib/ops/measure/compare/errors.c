@@ -49,8 +49,9 @@ calo_status calo_measure_errors(calo_context *ctx, const calo_pair *pair, calo_e
     _Atomic float worst = 0;
     double sums[SUM_COUNT];
     const calo_rect area = pair->area;
-    CALO_TRY(calo_tiles(ctx, &(calo_job){area.width, area.height, sum_tile, &(summing){pair, &worst},
-                                         STRIP_WIDTH, STRIP_ROWS, sums, SUM_COUNT}));
+    CALO_TRY(
+        calo_tiles(ctx, &(calo_job){area.width, area.height, sum_tile, &(summing){pair, &worst},
+                                    STRIP_WIDTH, STRIP_ROWS, sums, SUM_COUNT}));
     const double samples = (double)area.width * area.height * calo_pair_planes(pair);
     *errors = (calo_errors){sums[SQUARES] / samples, sums[MAGNITUDES], worst};
 

@@ -1,5 +1,5 @@
-/* The metrics, each over a pair that compare.c has set up for it. One that the pair is too small for
- * gives NaN. */
+/* The metrics, each over a pair that compare.c has set up for it. One that the pair is too small
+ * for gives NaN. */
 #ifndef CALO_OPS_MEASURE_COMPARE_METRICS_H
 #define CALO_OPS_MEASURE_COMPARE_METRICS_H
 

@@ -100,7 +100,8 @@ static void halve_tile(calo_tile *tile, const void *data)
 
 calo_status calo_pair_halve(calo_context *ctx, calo_pair *pair, bool keep_odd)
 {
-    const int width = (pair->area.width + keep_odd) / 2, height = (pair->area.height + keep_odd) / 2;
+    const int width = (pair->area.width + keep_odd) / 2,
+              height = (pair->area.height + keep_odd) / 2;
     CALO_SCOPED halves *made = calo_alloc_object(ctx, sizeof *made, release_halves);
     if (!made)
         return CALO_SYSTEM_FAILURE;

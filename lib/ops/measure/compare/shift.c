@@ -1,6 +1,6 @@
-/* The error at the best shift, as in Levin, Weiss, Durand and Freeman, "Understanding and evaluating
- * blind deconvolution algorithms" (2009): every whole shift, then quarters of a pixel around the
- * best, with bilinear interpolation. */
+/* The error at the best shift, as in Levin, Weiss, Durand and Freeman, "Understanding and
+ * evaluating blind deconvolution algorithms" (2009): every whole shift, then quarters of a pixel
+ * around the best, with bilinear interpolation. */
 #include "core/simd.h"
 #include "ops/measure/compare/metrics.h"
 
@@ -100,6 +100,7 @@ calo_status calo_find_best_shift(calo_context *ctx, const calo_pair *pair, int r
     job.steps_each_way = QUARTERS - 1;
     CALO_TRY(improve(ctx, &job, &squares));
     const double samples = (double)pair->area.width * pair->area.height * calo_pair_planes(pair);
-    *best = (calo_best_shift){(double)job.x / QUARTERS, (double)job.y / QUARTERS, squares / samples};
+    *best =
+        (calo_best_shift){(double)job.x / QUARTERS, (double)job.y / QUARTERS, squares / samples};
     return CALO_OK;
 }

@@ -1,7 +1,7 @@
-/* Wang, Bovik, Sheikh and Simoncelli, "Image quality assessment: from error visibility to structural
- * similarity" (2004), and Wang, Simoncelli and Bovik, "Multiscale structural similarity for image
- * quality assessment" (2003). Both are for grey pictures: here each plane is scored alone, and the
- * scores are averaged. */
+/* Wang, Bovik, Sheikh and Simoncelli, "Image quality assessment: from error visibility to
+ * structural similarity" (2004), and Wang, Simoncelli and Bovik, "Multiscale structural similarity
+ * for image quality assessment" (2003). Both are for grey pictures: here each plane is scored
+ * alone, and the scores are averaged. */
 #include "ops/measure/compare/metrics.h"
 #include "ops/measure/compare/window.h"
 

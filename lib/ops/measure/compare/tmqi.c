@@ -30,8 +30,7 @@ VF_INLINE void local_fidelity(calo_moments window, const void *data, vf maps[2])
         deviation[side] = vf_sqrt(vf_at_least(window.variance[side], 0));
         seen[side] = normal_below(deviation[side] * (3 / job->threshold) - 3);
     }
-    const vf strength =
-        (2 * seen[0] * seen[1] + c1) / (seen[0] * seen[0] + seen[1] * seen[1] + c1);
+    const vf strength = (2 * seen[0] * seen[1] + c1) / (seen[0] * seen[0] + seen[1] * seen[1] + c1);
     const vf structure = (window.covariance + c2) / (deviation[0] * deviation[1] + c2);
     maps[0] = strength * vf_clamp(structure, -1, 1);
 }

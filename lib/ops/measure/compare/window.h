@@ -101,7 +101,8 @@ VF_INLINE void calo_sum_windows(calo_tile *tile, const calo_pair *pair, calo_win
     const calo_block picture = calo_pair_load(tile, pair, CALO_PICTURE, area);
     const calo_plane columns = calo_tile_plane(tile, area.width, 5);
     for (int c = 0; c < calo_pair_planes(pair); c++) {
-        const calo_plane a = *calo_block_channel(&reference, c), b = *calo_block_channel(&picture, c);
+        const calo_plane a = *calo_block_channel(&reference, c),
+                         b = *calo_block_channel(&picture, c);
         for (int y = CALO_WINDOW_RADIUS; y < area.height - CALO_WINDOW_RADIUS; y++)
             calo_sum_window_row(calo_row(a, y), calo_row(b, y), a, columns, maps_of, data,
                                 tile->sums + 2 * (ptrdiff_t)c);
@@ -119,8 +120,8 @@ static inline calo_status calo_window_means(calo_context *ctx, const calo_pair *
     const bool fits = width > 0 && height > 0;
     double sums[4 * 2] = {0};
     if (fits)
-        CALO_TRY(
-            calo_tiles(ctx, &(calo_job){width, height, run, data, 240, 64, sums, CALO_COUNT(sums)}));
+        CALO_TRY(calo_tiles(
+            ctx, &(calo_job){width, height, run, data, 240, 64, sums, CALO_COUNT(sums)}));
     for (int i = 0; i < CALO_COUNT(sums); i++)
         means[i / 2][i % 2] = fits ? sums[i] / width / height : NAN;
     return CALO_OK;
