@@ -7,3 +7,6 @@ subdir('denoise')
 operations += 'deblur'
 sources += files('deblur.c')
 subdir('deblur')
+operations += 'superres'
+sources += files('superres.c')
+subdir('superres')

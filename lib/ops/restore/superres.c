@@ -1,0 +1,79 @@
+#include <calotype/superres.h>
+#include <math.h>
+
+#include "core/operation.h"
+#include "ops/restore/superres/enlarge.h"
+
+#define AT(field) offsetof(calo_superres_params, field)
+
+static const calo_choice methods[] = {
+    {"auto", CALO_SUPERRES_BACKPROJECTION},
+    {"fast", CALO_SUPERRES_BACKPROJECTION},
+    {"best", CALO_SUPERRES_BACKPROJECTION},
+    {"bicubic", CALO_SUPERRES_BICUBIC, "the baseline of the papers"},
+    {"lanczos", CALO_SUPERRES_LANCZOS, "three lobes: a little sharper"},
+    {"backprojection", CALO_SUPERRES_BACKPROJECTION,
+     "sharpened until it shrinks back to the input (Irani and Peleg)"},
+    {0},
+};
+
+static const calo_param table[] = {
+    {"scale", CALO_PARAM_NUMBER, AT(scale), "2", 1, 16, .unit = "FACTOR",
+     .help = "how much longer each side becomes, such as 3 or 1.5"},
+    {"method", CALO_PARAM_CHOICE, AT(method), "auto", .choices = methods, .unit = "NAME",
+     .help = "how one picture is enlarged"},
+    {0},
+};
+
+static calo_status enlarge(calo_context *ctx, const calo_image *from, calo_superres_method method,
+                           calo_image *to)
+{
+    calo_stage(ctx, "enlarging", 1);
+    switch (method) {
+    case CALO_SUPERRES_BICUBIC:
+        return CALO_DISPATCH(calo_enlarge_by_filter)(ctx, from, CALO_BICUBIC, to);
+    case CALO_SUPERRES_LANCZOS:
+        return CALO_DISPATCH(calo_enlarge_by_filter)(ctx, from, CALO_LANCZOS, to);
+    default:
+        return CALO_DISPATCH(calo_enlarge_by_backprojection)(ctx, from, to);
+    }
+}
+
+static calo_status run(calo_context *ctx, calo_frames inputs, const void *untyped,
+                       calo_result *result)
+{
+    const calo_superres_params *params = untyped;
+    const calo_image *image = inputs.images[0];
+    const calo_layout size = {(int)lround(image->width * params->scale),
+                              (int)lround(image->height * params->scale)};
+    CALO_TRY(calo_image_like(ctx, image, size, &result->image));
+    return enlarge(ctx, image, params->method, result->image);
+}
+
+const calo_op calo_superres_op = {
+    .name = "superres",
+    .summary = "enlarge a picture, with more detail than resizing gives",
+    .input_label = "PHOTO",
+    .description = "Works on stored values and lines up pixel centres as the papers do, so that "
+                   "its scores compare with theirs.",
+    .examples = "# twice the width and height\n"
+                "calo superres small.jpg -o large.jpg\n"
+                "# the papers' baseline\n"
+                "calo superres small.png --scale 4 --method bicubic -o baseline.png\n",
+    .params = table,
+    .params_size = sizeof(calo_superres_params),
+    .run = run,
+};
+
+calo_superres_params calo_superres_defaults(void)
+{
+    calo_superres_params params;
+    calo_params_init(table, &params);
+    return params;
+}
+
+calo_status calo_superres(calo_context *ctx, const calo_image *image,
+                          const calo_superres_params *params, calo_result *result)
+{
+    return calo_run_one(ctx, &calo_superres_op, image, params, result);
+}

@@ -1,0 +1,19 @@
+/* The ways to enlarge one picture. Each fills all of `to`, which has the channels and the kind of
+ * `from`, spans the same view, and may be of any size. They work on stored values times alpha. */
+#ifndef CALO_OPS_SUPERRES_ENLARGE_H
+#define CALO_OPS_SUPERRES_ENLARGE_H
+
+#include <calotype/geometry.h>
+
+#include "core/block.h"
+
+/* A plain filter. It also takes a method of fixed scales the rest of the way, up or down. */
+calo_status calo_enlarge_by_filter(calo_context *ctx, const calo_image *from, calo_filter filter,
+                                   calo_image *to) CALO_PER_ISA(calo_enlarge_by_filter);
+
+/* `to` is no smaller than `from`. */
+calo_status calo_enlarge_by_backprojection(calo_context *ctx, const calo_image *from,
+                                           calo_image *to)
+    CALO_PER_ISA(calo_enlarge_by_backprojection);
+
+#endif
