@@ -5,6 +5,9 @@ operations = []   # names; each has a calo_NAME_op, and gets a tool
 lib_deps = []
 lib_args = []
 
+# Takes a C name, a file and an output, and writes the C that defines the name as the file's bytes.
+embed = [find_program('python3'), files('embed.py')]
+
 subdir('core')
 subdir('math')
 subdir('ops')

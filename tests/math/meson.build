@@ -8,6 +8,7 @@ simd_suites += [
   'math/blur',
   'math/distance',
   'math/multigrid',
+  'math/network',
   'math/pyramid',
   'math/register',
   'math/resample',
