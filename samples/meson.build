@@ -18,4 +18,5 @@ scene_dep = declare_dependency(
   dependencies: calotype_internal_dep,
 )
 
-sample_renderer = executable('calo-samples', 'main.c', dependencies: scene_dep)
+# Installed, since calo eval runs it when it is given no pictures.
+sample_renderer = executable('calo-samples', 'main.c', dependencies: scene_dep, install: true)

@@ -3,17 +3,40 @@
 #include "core/image.h"
 #include "render.h"
 
-calo_status scene_radiance(calo_context *ctx, int width, int height, int passes,
-                           calo_image **radiance)
+const char *const scene_view_names[] = {"room", "books", "table", "tree", NULL};
+
+/* After the room's own view. */
+static const struct {
+    vec3 eye, target;
+    float half_view;
+} close_ups[] = {
+    {{-0.75f, 1.35f, -1.75f}, {-1.55f, 1.4f, -0.2f}, 0.42f},
+    {{0.35f, 1.25f, -2.5f}, {1.15f, 0.95f, -0.55f}, 0.42f},
+    {{0.1f, 1.3f, -2.5f}, {-1.7f, 1.25f, -0.95f}, 0.4f},
+};
+
+calo_status scene_view(calo_context *ctx, int view, int width, int height, int passes,
+                       calo_image **radiance)
 {
     CALO_SCOPED scene_room *room = calo_alloc_zeroed(ctx, 1, sizeof *room);
     if (!room)
         return CALO_SYSTEM_FAILURE;
     scene_furnish(room);
+    if (view > 0) {
+        room->eye = close_ups[view - 1].eye;
+        room->target = close_ups[view - 1].target;
+        room->half_view = close_ups[view - 1].half_view;
+    }
 
     CALO_SCOPED calo_image *image = NULL;
     CALO_TRY(calo_image_new(ctx, width, height, 3, CALO_F32, &image));
     CALO_TRY(CALO_DISPATCH(scene_render)(ctx, room, passes, image));
     *radiance = CALO_TAKE(image);
     return CALO_OK;
+}
+
+calo_status scene_radiance(calo_context *ctx, int width, int height, int passes,
+                           calo_image **radiance)
+{
+    return scene_view(ctx, 0, width, height, passes, radiance);
 }

@@ -16,6 +16,13 @@ enum {
 calo_status scene_radiance(calo_context *ctx, int width, int height, int passes,
                            calo_image **radiance);
 
+/* The names of the places that the room can be seen from, ending with NULL. The first is the view
+ * of scene_radiance. */
+extern const char *const scene_view_names[];
+
+calo_status scene_view(calo_context *ctx, int view, int width, int height, int passes,
+                       calo_image **radiance);
+
 /* A camera at f/8 and ISO 100, whose sensor is full where radiance times seconds reaches 1. */
 typedef struct camera_settings {
     double seconds;
