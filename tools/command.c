@@ -11,7 +11,7 @@
 #include "signals.h"
 
 /* Those that are not one of the library's operations. tools/meson.build lists them too. */
-static const command *const other_commands[] = {&compare_command, &info_command};
+static const command *const other_commands[] = {&compare_command, &eval_command, &info_command};
 
 static bool is_many(calo_arity arity)
 {

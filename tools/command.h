@@ -37,6 +37,7 @@ bool takes_frames(const request *asked);
 /* The commands' own functions. */
 calo_status operate(const request *asked);
 extern const command compare_command;
+extern const command eval_command;
 extern const command info_command;
 
 #endif

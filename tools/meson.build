@@ -5,7 +5,10 @@ tool_deps = [
   cc.find_library('m', required: false),
 ]
 
+subdir('eval')
+
 frame = static_library('frame',
+  eval_sources,
   files(
     'attempt.c',
     'batch.c',
@@ -35,13 +38,14 @@ frame = static_library('frame',
     'support.c',
     'table.c',
   ),
+  include_directories: include_directories('.'),
   dependencies: tool_deps,
 )
 
 calo = executable('calo', 'calo.c', link_with: frame, dependencies: tool_deps)
 
 tools = [calo]
-foreach name : operations + ['compare', 'info']
+foreach name : operations + ['compare', 'eval', 'info']
   tools += executable('calo-' + name, 'main.c',
     c_args: '-DCOMMAND_NAME="@0@"'.format(name),
     link_with: frame,

@@ -243,8 +243,11 @@ static void write_row(const data_table *table, table_format format, char *const 
     const table_style *style = &styles[format];
     bool needs_start = format != TABLE_LATEX || texts[0][0] == '*' || texts[0][0] == '[';
     fputs(needs_start ? style->start : "", stream);
-    for (int i = 0; i < table->column_count; i++) {
-        bool last = i == table->column_count - 1, left = is_flush_left(table, i);
+    int count = table->column_count;
+    while (format == TABLE_TEXT && count > 1 && !texts[count - 1][0])
+        count--;
+    for (int i = 0; i < count; i++) {
+        bool last = i == count - 1, left = is_flush_left(table, i);
         int gap = format == TABLE_CSV ? 0 : widths[i] - width_of(texts[i]);
         fprintf(stream, "%*s%s%*s%s", left ? 0 : gap, "", texts[i],
                 left && (!last || style->end[0]) ? gap : 0, "", last ? style->end : style->between);

@@ -1,0 +1,95 @@
+#include "archive.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "escape.h"
+#include "folders.h"
+#include "signals.h"
+
+static const char *const extensions[] = {"png", "tif"};
+
+char *new_path_part(const char *name)
+{
+    char *part = new_text("%s", name);
+    for (char *at = part; *at; at++)
+        if (*at == '/' || (at == part && *at == '.'))
+            *at = '_';
+    return part;
+}
+
+static char *new_folder_name(const char *name)
+{
+    char *part = new_path_part(name);
+    for (char *blank = part; (blank = strchr(blank, ' '));)
+        *blank = '_';
+    return part;
+}
+
+void bind_scene(bindings *values, scene_id scene)
+{
+    SCOPED char *set = new_path_part(scene.set), *condition = new_folder_name(scene.condition);
+    SCOPED char *name = without_extension(scene.picture);
+    bind_value(values, "set", set);
+    bind_value(values, "condition", condition);
+    bind_value(values, "name", name);
+}
+
+char *new_results_path(const char *folder, shard part)
+{
+    return part.count > 1 ? new_text("%s/results-%dof%d.json", folder, part.number, part.count)
+                          : new_text("%s/results.json", folder);
+}
+
+bool is_results_name(const char *name)
+{
+    return starts_with(name, "results") && strcmp(strchrnul(name, '.'), ".json") == 0;
+}
+
+/* Made from the names as the results hold them, which are text, so that a join finds the files. */
+static char *new_stem(const char *folder, scene_id scene, const char *method)
+{
+    SCOPED char *set = new_path_part(scene.set), *condition = new_folder_name(scene.condition);
+    SCOPED char *maker = new_folder_name(method), *picture = new_path_part(scene.picture);
+    SCOPED char *name = without_extension(picture);
+    SCOPED char *inner =
+        new_text("%s/%s%s%s/%s", set, condition, condition[0] ? "/" : "", maker, name);
+    json_auto_t *text = json_text(inner);
+    return new_text("%s/%s", folder, json_string_value(text));
+}
+
+calo_status save_picture(attempt *work, const calo_image *picture, const char *path, bool replace)
+{
+    TRY(create_folders(work, path));
+    const calo_save_options options = {.depth = picture->type, .replace = replace};
+    writing_begin();
+    calo_status status = calo_save(work->ctx, picture, path, &options);
+    writing_end();
+    return status;
+}
+
+calo_status archive_save(attempt *work, const char *folder, scene_id scene, const char *method,
+                         calo_frames frames, bool replace)
+{
+    SCOPED char *stem = new_stem(folder, scene, method);
+    for (int i = 0; i < frames.count; i++) {
+        const calo_image *picture = frames.images[i];
+        const char *extension = extensions[picture->type == CALO_F32];
+        SCOPED char *path = frames.count > 1 ? new_text("%s/%d.%s", stem, i + 1, extension)
+                                             : new_text("%s.%s", stem, extension);
+        TRY(save_picture(work, picture, path, replace));
+    }
+    return CALO_OK;
+}
+
+void archive_find(const char *folder, scene_id scene, const char *method, text_list *paths)
+{
+    SCOPED char *stem = new_stem(folder, scene, method);
+    for (int i = 0; i < COUNT(extensions) && paths->count == 0; i++) {
+        SCOPED char *path = new_text("%s.%s", stem, extensions[i]);
+        if (access(path, F_OK) == 0)
+            text_list_add(paths, path);
+    }
+    if (paths->count == 0 && is_folder(stem))
+        list_folder(stem, is_picture_name, paths);
+}

@@ -1,0 +1,37 @@
+/* The pictures that a run works on, and the files that go with each. */
+#ifndef TOOLS_EVAL_DATASET_H
+#define TOOLS_EVAL_DATASET_H
+
+#include "bindings.h"
+#include "eval.h"
+#include "launcher.h"
+#include "results.h"
+
+typedef struct subject {
+    char *path;
+    char *set;  /* its folder's name */
+    char *name; /* unique in its set, even without its extension */
+} subject;
+
+typedef struct dataset {
+    subject *subjects; /* of this shard */
+    int count;
+    bool is_rendered; /* the samples, which are radiance */
+} dataset;
+
+/* `text` is --shard's, or NULL. Both print why they fail. The caller ends with dataset_close in any
+ * case. */
+calo_status read_shard(const char *text, shard *part);
+calo_status dataset_open(const request *asked, const launcher *starter, shard part,
+                         dataset *opened);
+void dataset_close(dataset *opened);
+
+/* Whether --pairs is OLD=NEW, rather than a place. */
+bool is_renaming(const char *pairs);
+
+/* The file that stands for a picture in `place`, or the files of its frames. The place is a folder,
+ * a pattern with {name}, or OLD=NEW. It may use the `values`. */
+calo_status find_counterparts(attempt *work, const subject *picture, const char *place,
+                              const bindings *values, text_list *paths);
+
+#endif

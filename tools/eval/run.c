@@ -1,0 +1,245 @@
+/* calo eval OPERATION: for each picture and condition, pose an exercise, let each contestant try
+ * it, and score the results. One thing runs at a time, so that the times mean something. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "archive.h"
+#include "console.h"
+#include "escape.h"
+#include "folders.h"
+#include "outputs.h"
+#include "template.h"
+#include "trial.h"
+
+typedef struct contest {
+    const request *asked;
+    const eval_options *options;
+    launcher starter;
+    protocol rules;
+    lineup field;
+    shard part;
+    dataset pictures;
+    char *saved; /* the path of the results under --save */
+    results found;
+    gallery shown;
+    int unusable; /* pictures that were passed over, under any condition */
+} contest;
+
+/* One folder for every condition would have its pictures scored under all but their own. */
+static calo_status check_place(const char *option, const char *place, const exercise *first,
+                               const exercise *other)
+{
+    SCOPED char *a = fill_placeholders(place, &first->places);
+    SCOPED char *b = fill_placeholders(place, &other->places);
+    if (strcmp(a, b) == 0 && strcmp(first->condition, other->condition) != 0)
+        return FAIL(CALO_BAD_USAGE,
+                    "--%s: %s cannot serve both %s and %s; put {condition} in it, say", option,
+                    place, first->condition, other->condition);
+    bool is_fixed = strcmp(b, place) == 0 && !is_renaming(place);
+    if (is_fixed && !is_folder(place))
+        return FAIL(CALO_BAD_INPUT, "--%s: there is no folder %s", option, place);
+    return CALO_OK;
+}
+
+static calo_status check_condition(const contest *run, const exercise *first, const exercise *other)
+{
+    const char *pairs = run->options->pairs, *blur = bound_value(&other->places, "blur");
+    if (blur)
+        TRY(check_placeholders("blur", blur, &other->places));
+    if (pairs) {
+        TRY(check_placeholders("pairs", pairs, &other->places));
+        TRY(check_place("pairs", pairs, first, other));
+    }
+    for (const contestant *who = run->field.all; who < run->field.all + run->field.count; who++) {
+        TRY(trial_check(who, other));
+        if (who->kind == ELSEWHERE && who->settings.names.count == 0)
+            TRY(check_place("results", who->source, first, other));
+    }
+    return CALO_OK;
+}
+
+/* Tries the commands and places on a picture that stands for all. */
+static calo_status rehearse(const contest *run)
+{
+    const subject anyone = {"", "set", "picture"};
+    const grid *conditions = &run->rules.conditions;
+    exercise first = exercise_new(&run->rules, &anyone, &conditions->points[0], "");
+    calo_status status = CALO_OK;
+    for (int i = 0; i < conditions->count && status == CALO_OK; i++) {
+        exercise other = exercise_new(&run->rules, &anyone, &conditions->points[i], "");
+        status = check_condition(run, &first, &other);
+        exercise_clear(&other);
+    }
+    exercise_clear(&first);
+    return status;
+}
+
+static calo_status save(const contest *run, const exercise *posed, const char *method,
+                        calo_frames frames)
+{
+    attempt work = {run->asked->ctx};
+    calo_status status = run->saved ? archive_save(&work, run->options->save, exercise_scene(posed),
+                                                   method, frames, run->asked->common.save.replace)
+                                    : CALO_OK;
+    return status == CALO_OK ? CALO_OK : FAIL(status, "%s", attempt_message(&work));
+}
+
+static calo_frames alone(calo_image *const *picture)
+{
+    return (calo_frames){(const calo_image *const *)picture, 1};
+}
+
+/* `scores` is NULL after a failure, and `error` otherwise. */
+static void add_row(contest *run, const exercise *posed, const contestant *who,
+                    const calo_scores *scores, launch_cost cost, const char *error)
+{
+    const scene_id scene = exercise_scene(posed);
+    json_t *row = needed(json_pack("{s:o, s:o, s:o, s:o}", "set", json_text(scene.set), "condition",
+                                   json_text(scene.condition), "picture", json_text(scene.picture),
+                                   "method", json_text(who->label)));
+    for (int i = 0; i < CALO_METRIC_COUNT; i++)
+        if (run->rules.compare.metrics & 1u << i)
+            json_object_set_new(row, calo_metrics[i].name,
+                                json_figure(scores ? scores->value[i] : NAN));
+    json_object_set_new(row, "seconds", json_figure(scores ? cost.seconds : NAN));
+    json_object_set_new(row, "megabytes", json_figure(scores ? cost.megabytes : NAN));
+    json_object_set_new(row, "error", json_text(error));
+    results_add(&run->found, row, NULL);
+}
+
+/* A contestant's failure is a cell in the table. Only the first is told at once. */
+static calo_status hold_trial(contest *run, const exercise *posed, contestant *who)
+{
+    attempt work = {run->asked->ctx};
+    SCOPED_PICTURE calo_image *result = NULL;
+    launch_cost cost;
+    calo_scores scores;
+    calo_status status = trial_run(&work, &run->starter, who, posed, &result, &cost);
+    if (status == CALO_OK)
+        status = exercise_score(&work, posed, &result, &scores);
+    if (status == CALO_SYSTEM_FAILURE)
+        return FAIL(status, "%s", attempt_message(&work));
+    const char *error = status == CALO_OK ? NULL : attempt_message(&work);
+    add_row(run, posed, who, error ? NULL : &scores, cost, error);
+    if (error)
+        print_report(who->has_failed ? CALO_DETAIL : CALO_NOTICE, "%s failed on %s: %s", who->label,
+                     posed->picture->name, error);
+    who->has_failed |= error != NULL;
+    if (who->kind == UNTOUCHED)
+        return CALO_OK;
+    if (!error)
+        TRY(save(run, posed, who->label, alone(&result)));
+    return gallery_add(&run->shown, who->label, error ? NULL : result);
+}
+
+static calo_status hold_trials(contest *run, const exercise *posed)
+{
+    if (has_truth(run->rules.task))
+        TRY(save(run, posed, TRUTH_NAME, alone(&posed->truth)));
+    TRY(save(run, posed, INPUT_NAME, exercise_inputs(posed)));
+    TRY(gallery_begin(&run->shown, posed->truth,
+                      posed->inputs[shown_frame(&run->shown, posed->input_count)]));
+    const double part = 1.0 / run->field.count / run->rules.conditions.count;
+    for (contestant *who = run->field.all; who < run->field.all + run->field.count; who++) {
+        if (who->kind != UNTOUCHED || input_is_comparable(posed))
+            TRY(hold_trial(run, posed, who));
+        progress_advance(part, who->label);
+    }
+    return gallery_end(&run->shown, exercise_scene(posed));
+}
+
+/* A bad picture is reported, and the others go on. Any other failure would meet them all. */
+static calo_status pass_over(const attempt *work, calo_status status, const char *path,
+                             bool *is_unusable)
+{
+    const char *message = attempt_message(work);
+    bool is_named = starts_with(message, path);
+    print_error("%s%s%s", is_named ? "" : path, is_named ? "" : ": ", message);
+    *is_unusable = true;
+    return status == CALO_BAD_INPUT ? CALO_OK : status;
+}
+
+static calo_status evaluate_picture(contest *run, const subject *picture, bool *is_unusable)
+{
+    attempt loading = {run->asked->ctx};
+    SCOPED_PICTURE calo_image *original = NULL;
+    calo_status status = load_original(&loading, &run->rules, &run->pictures, picture, &original);
+    if (status != CALO_OK)
+        return pass_over(&loading, status, picture->path, is_unusable);
+    const grid *conditions = &run->rules.conditions;
+    for (int i = 0; i < conditions->count && status == CALO_OK; i++) {
+        exercise posed =
+            exercise_new(&run->rules, picture, &conditions->points[i], run->starter.scratch);
+        print_report(CALO_DETAIL, "%s %s", picture->name, posed.condition);
+        attempt work = {run->asked->ctx};
+        status = exercise_prepare(&work, &posed, original);
+        status = status == CALO_OK ? hold_trials(run, &posed)
+                                   : pass_over(&work, status, picture->path, is_unusable);
+        exercise_clear(&posed);
+    }
+    return status;
+}
+
+static json_t *describe_run(const contest *run)
+{
+    return json_pack("{s:s, s:s, s:i, s:i, s:i, s:i}", "calotype", calo_version(), "cpu",
+                     calo_cpu_name(), "threads", calo_context_threads(run->asked->ctx), "shard",
+                     run->part.number, "shards", run->part.count, "unusable", run->unusable);
+}
+
+static calo_status open_contest(contest *run)
+{
+    const request *asked = run->asked;
+    TRY(protocol_open(asked, &run->rules));
+    TRY(lineup_open(&run->rules, &run->field));
+    TRY(rehearse(run));
+    TRY(read_shard(run->options->shard, &run->part));
+    if (run->options->save)
+        run->saved = new_results_path(run->options->save, run->part);
+    TRY(check_outputs(asked, run->saved));
+    TRY(dataset_open(asked, &run->starter, run->part, &run->pictures));
+    run->found = results_new(run->rules.op->name, protocol_as_json(&run->rules),
+                             metrics_as_json(&run->rules));
+    run->shown =
+        gallery_new(asked, run->rules.task, run->pictures.count * run->rules.conditions.count);
+    return CALO_OK;
+}
+
+/* What was found before a failure is not written, since it would pass for the whole. */
+static calo_status hold_contest(contest *run)
+{
+    calo_status status = CALO_OK;
+    progress_begin(run->pictures.count);
+    for (int i = 0; i < run->pictures.count && status == CALO_OK; i++) {
+        bool is_unusable = false;
+        status = evaluate_picture(run, &run->pictures.subjects[i], &is_unusable);
+        run->unusable += is_unusable;
+    }
+    progress_end();
+    TRY(status);
+    if (run->found.count == 0 && run->unusable > 0)
+        return CALO_BAD_INPUT;
+    json_array_append_new(json_object_get(run->found.head, "runs"), describe_run(run));
+    TRY(results_settle(&run->found));
+    TRY(write_outputs(run->asked, run->saved, &run->found, &run->shown));
+    return run->unusable > 0 ? CALO_BAD_INPUT : CALO_OK;
+}
+
+calo_status evaluate(const request *asked)
+{
+    contest run = {asked, asked->own.values};
+    calo_status status = launcher_open(&run.starter);
+    if (status == CALO_OK)
+        status = open_contest(&run);
+    if (status == CALO_OK)
+        status = hold_contest(&run);
+    gallery_clear(&run.shown);
+    results_clear(&run.found);
+    free(run.saved);
+    dataset_close(&run.pictures);
+    lineup_close(&run.field);
+    protocol_close(&run.rules);
+    launcher_close(&run.starter);
+    return status;
+}
