@@ -8,6 +8,7 @@
 #include "io/metadata/exif.h"
 #include "ops/camera/develop/development.h"
 #include "scene.h"
+#include "support/degraded.h"
 
 static const calo_load_options as_sensor = {.raw = CALO_RAW_SENSOR};
 
@@ -81,10 +82,9 @@ END_TEST
 
 START_TEST(a_bright_plain_surface_is_not_taken_for_the_clip_level)
 {
-    calo_image *light = flat_picture(200, 200, 3, CALO_F32, 0);
-    uint64_t state = 1;
-    for (int i = 0; i < 200 * 200 * 3; i++) /* the shot noise of some 30,000 electrons */
-        set_sample(light, i / 3 % 200, i / 600, i % 3, 0.8 + 0.006 * random_normal(&state));
+    calo_degrade_params noise = calo_degrade_defaults();
+    noise.shot_noise = 22000;
+    const calo_image *light = degraded(flat_picture(200, 200, 3, CALO_F32, 0.8), noise);
     const calo_sensor sensor = calo_sensor_of(dng_load(dng_shoot(light, (dng){0}), as_sensor));
     ck_assert_double_gt(sensor.clip[1], 0.99);
 }

@@ -4,7 +4,7 @@
 #define CALO_TESTS_OPS_CHESSBOARD_H
 
 #include "math/homography.h"
-#include "support/test.h"
+#include "support/degraded.h"
 
 typedef struct camera {
     int width, height;
@@ -100,7 +100,6 @@ static inline calo_image *photograph(const camera *c, staging s)
     calo_image *photo;
     OK(calo_image_new(ctx, c->width, c->height, 1, CALO_U8, &photo));
     calo_point *above = keep(calo_alloc_zeroed(ctx, c->width + 1, sizeof *above));
-    uint64_t seed = 1;
     for (int y = -1; y < c->height; y++)
         for (int x = -1; x < c->width; x++) {
             const calo_point at = on_board(c, &p, (calo_point){x, y}), up = above[x + 1];
@@ -118,10 +117,9 @@ static inline calo_image *photograph(const camera *c, staging s)
                                           soft * hypot(at.x - left.x, at.x - up.x)) *
                               square_wave(at.y + half_y, soft * hypot(at.y - left.y, at.y - up.y));
             value *= 1 - s.shade * x / c->width;
-            value += s.noise > 0 ? s.noise * random_normal(&seed) : 0;
             set_sample(photo, x, y, 0, fmax(0, fmin(value, 1)));
         }
-    return keep(photo);
+    return with_noise(keep(photo), 255 * s.noise);
 }
 
 #endif

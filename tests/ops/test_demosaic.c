@@ -1,7 +1,7 @@
 #include <calotype/demosaic.h>
 
 #include "ops/camera/demosaic/bayer.h"
-#include "support/test.h"
+#include "support/degraded.h"
 
 enum {
     METHODS = CALO_DEMOSAIC_REFINED + 1,
@@ -44,15 +44,6 @@ static double rings_and_discs(int x, int y, int channel)
     if (y < 48)
         return 0.5 - 0.05 * channel + 0.3 * cos((x * x + y * y) * 0.01);
     return channel == (x / 24 + y / 24) % 3 ? 0.1 + 0.8 / (1 + exp(2 * (from_centre - 8))) : 0.1;
-}
-
-static calo_image *mosaic_of(const calo_image *colour, int pattern)
-{
-    calo_image *mosaic = flat_picture(colour->width, colour->height, 1, colour->type, 0);
-    for (int y = 0; y < colour->height; y++)
-        for (int x = 0; x < colour->width; x++)
-            set_sample(mosaic, x, y, 0, sample_at(colour, x, y, channel_at(pattern, x, y)));
-    return mosaic;
 }
 
 /* On the same samples. */

@@ -33,7 +33,7 @@ static double stops_error(const calo_image *radiance, const calo_image *truth)
         squares += error * error;
         count++;
     }
-    return sqrt(squares / count - pow(sum / count, 2));
+    return sqrt(fabs(squares / count - pow(sum / count, 2))); /* a zero may round to below it */
 }
 
 static calo_shot *shot_of(calo_frames frames, int index)
