@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "attempt.h"
@@ -133,6 +134,13 @@ static calo_status check_distinct(const text_list *paths)
     return CALO_OK;
 }
 
+static bool is_same_file(const char *first, const char *second)
+{
+    struct stat a, b;
+    return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
 static calo_status name_heat_maps(comparing *c)
 {
     const char *typed = c->options->heat_map;
@@ -143,6 +151,10 @@ static calo_status name_heat_maps(comparing *c)
         if (!calo_format_writable(calo_format_of_path(path)))
             return FAIL(CALO_BAD_USAGE,
                         "--heat-map takes a picture's name, such as map.png, not %s", path);
+        if (is_same_file(path, c->pairs.references.items[i]) ||
+            is_same_file(path, c->pairs.pictures.items[i]))
+            return FAIL(CALO_BAD_USAGE, "--heat-map: %s is being compared; choose another name",
+                        path);
         TRY(check_free(c, path));
         text_list_add(&c->heat_maps, path);
     }

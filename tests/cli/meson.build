@@ -10,6 +10,7 @@ cli_suites = [
   'geometry',
   'hdr',
   'info',
+  'measuring',
   'output',
   'streams',
   'texts',

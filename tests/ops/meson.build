@@ -9,6 +9,8 @@ suites += [
 simd_suites += [
   'ops/board',
   'ops/color2gray',
+  'ops/compare',
+  'ops/degrade',
   'ops/demosaic',
   'ops/devignette',
   'ops/fuse',

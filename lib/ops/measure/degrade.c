@@ -130,8 +130,7 @@ const calo_op calo_degrade_op = {
     .summary = "spoil a picture in known ways, to test what restores it",
     .input_label = "PICTURE",
     .description =
-        "The steps apply in the order in which light meets them, which is that of the options "
-        "below. The same seed gives the same bytes. The frames of a bracket or a burst follow one "
+        "The steps apply in the order in which light meets them, from the hand through the lens to the sensor. The same seed gives the same bytes. The frames of a bracket or a burst follow one "
         "another in a pipe, and are numbered in files: -o shot.png writes shot-1.png and so on.",
     .examples = "# the usual test of a denoiser\n"
                 "calo degrade kodak/*.png --noise 25 -o noisy/\n"

@@ -46,8 +46,8 @@ calo_block calo_pair_load(calo_tile *tile, const calo_pair *pair, int side, calo
 void calo_stored_to_lab(calo_tile *tile, calo_block *block, const calo_space *space)
     CALO_PER_ISA(calo_stored_to_lab);
 
-/* Replaces a pair with the means of its squares of 2 by 2. The last row and column of an odd size
- * are dropped, unless `keep_odd`. */
+/* Replaces a pair, which is the caller's own, with the means of its squares of 2 by 2. The last row
+ * and column of an odd size are dropped, unless `keep_odd`. */
 calo_status calo_pair_halve(calo_context *ctx, calo_pair *pair, bool keep_odd)
     CALO_PER_ISA(calo_pair_halve);
 

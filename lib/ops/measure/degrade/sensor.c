@@ -10,7 +10,7 @@
 enum {
     SHOT_STREAM,
     READ_STREAM,
-    FEW_PHOTONS = 12, /* from here up, the series is within 0.001 of the true probabilities */
+    FEW_PHOTONS = 12, /* below this mean the series is too coarse, and the sum is short */
 };
 
 /* Two uniform numbers for each sample of a row: the first above 0, the second below 1. */

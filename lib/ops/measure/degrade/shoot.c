@@ -202,7 +202,7 @@ static calo_status new_frame(calo_context *ctx, const shoot *s, int index, calo_
     const calo_layout layout = {scene->width / p->reduce, scene->height / p->reduce,
                                 colours + calo_has_alpha(scene), asked > depth ? asked : depth};
     CALO_TRY(calo_image_like(ctx, scene, layout, frame));
-    if (depth != scene->type || p->quantise != CALO_QUANTISE_AUTO)
+    if (depth != scene->type || p->quantise != CALO_QUANTISE_AUTO || !p->clip)
         (*frame)->meta.depth = depth;
     if (p->distort.count > 0 || p->vignette.count > 0) /* as if a new photograph were taken */
         (*frame)->meta.history = (calo_history){0};
