@@ -7,9 +7,10 @@
 #define AT(field) offsetof(calo_deblur_params, field)
 
 static const calo_choice methods[] = {
-    {"auto", CALO_DEBLUR_HYPER_LAPLACIAN},
+    {"auto", CALO_DEBLUR_DCT},
     {"fast", CALO_DEBLUR_HYPER_LAPLACIAN},
-    {"best", CALO_DEBLUR_HYPER_LAPLACIAN},
+    {"best", CALO_DEBLUR_DCT},
+    {"dct", CALO_DEBLUR_DCT, "deconvolution and a sliding-DCT denoiser in turn"},
     {"wiener", CALO_DEBLUR_WIENER, "one linear filter"},
     {"richardson-lucy", CALO_DEBLUR_RICHARDSON_LUCY, "keeps light positive; suits stars"},
     {"tv", CALO_DEBLUR_TV, "total variation: flat areas and crisp edges"},

@@ -2,9 +2,6 @@
 #include "core/simd.h"
 #include "ops/restore/deblur/problem.h"
 
-/* Typical gradients in stored values: of grey, then of luma and the two chromas. */
-static const float grey_contrast = 0.05f, contrasts[3] = {0.085f, 0.016f, 0.009f};
-
 static const calo_matrix to_opponent = {{{0.57735027f, 0.57735027f, 0.57735027f},
                                          {0.70710678f, 0, -0.70710678f},
                                          {0.40824829f, -0.81649658f, 0.40824829f}}};
@@ -19,6 +16,8 @@ typedef struct deconvolution {
 static calo_deblur_solver *solver_for(calo_deblur_method method)
 {
     switch (method) {
+    case CALO_DEBLUR_DCT:
+        return calo_deblur_dct;
     case CALO_DEBLUR_WIENER:
         return calo_deblur_wiener;
     case CALO_DEBLUR_RICHARDSON_LUCY:
@@ -40,7 +39,7 @@ static void deconvolve_tile(calo_tile *tile, const void *data)
         calo_block_transform(&problem.seen, &to_opponent);
     for (int c = 0; c < problem.seen.colours; c++) {
         const size_t mark = calo_tile_mark(tile);
-        solver_for(job->plan->method)(&problem, c, opponent ? contrasts[c] : grey_contrast);
+        solver_for(job->plan->method)(&problem, c);
         calo_tile_rewind(tile, mark);
     }
     calo_matrix to_rgb;
@@ -49,23 +48,18 @@ static void deconvolve_tile(calo_tile *tile, const void *data)
     calo_block_store(tile, (calo_view){job->to, CALO_LINEAR}, &problem.seen);
 }
 
-static float difference_power(int cycles, int length)
-{
-    return 2 - 2 * cosf(2 * (float)M_PI * (float)cycles / (float)length);
-}
-
 static void tabulate(const calo_optics *optics)
 {
     const calo_spectrum blur = optics->blur;
     for (int v = 0; v < blur.height; v++) {
         const calo_bin *bins = calo_spectrum_row(blur, v);
         float *power = calo_row(optics->power, v), *roughness = calo_row(optics->roughness, v);
-        const float down = difference_power(v, blur.height);
+        const float down = calo_difference_power((float)v / (float)blur.height);
         for (int x = 0; x < optics->power.width; x++) {
             const calo_bin bin = bins[x / 2];
             power[x] = bin.real * bin.real + bin.imaginary * bin.imaginary;
-            roughness[x] =
-                v == 0 ? difference_power(x / 2, blur.width) : optics->roughness.data[x] + down;
+            roughness[x] = v == 0 ? calo_difference_power(floorf((float)x / 2) / (float)blur.width)
+                                  : optics->roughness.data[x] + down;
         }
     }
 }

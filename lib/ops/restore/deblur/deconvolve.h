@@ -26,6 +26,9 @@ typedef struct calo_deblur_plan {
     calo_deblur_method method;
     int iterations; /* 0: the method's own number */
     calo_grain grain;
+    /* An error in the kernel acts as more noise: this much of it for each unit of the picture's
+     * own, at a frequency whose roughness is 1. */
+    float mismatch;
 } calo_deblur_plan;
 
 /* Fills in the plan's grain, from the user's `sigma` or, if that is NaN, from the picture. */

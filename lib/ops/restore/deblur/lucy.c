@@ -9,12 +9,11 @@
 /* Noise grows with each step, so the noisier the picture, the fewer it can take. */
 static int default_iterations(float sigma)
 {
-    return calo_clampi((int)(0.2f / sigma), 5, 100);
+    return calo_clampi((int)(.2 / sigma), 5, 100);
 }
 
-void calo_deblur_lucy(const calo_problem *problem, int channel, float contrast)
+void calo_deblur_lucy(const calo_problem *problem, int channel)
 {
-    (void)contrast;
     const calo_deblur_plan *plan = problem->plan;
     const calo_plane seen = problem->seen.colour[channel], least = problem->least[channel];
     const calo_plane sharp = calo_problem_plane(problem), ratio = calo_problem_plane(problem);

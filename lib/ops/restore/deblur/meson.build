@@ -1,2 +1,2 @@
 sources += files('grain.c')
-simd_sources += files('deconvolve.c', 'lucy.c', 'problem.c', 'sparse.c', 'wiener.c')
+simd_sources += files('dct.c', 'deconvolve.c', 'lucy.c', 'problem.c', 'sparse.c', 'wiener.c')

@@ -43,13 +43,38 @@ void calo_problem_blur(const calo_problem *problem, calo_plane from, calo_sense 
     calo_fft_backward(problem->optics->fft, problem->work, to);
 }
 
-calo_plane calo_problem_evidence(const calo_problem *problem, int channel)
+static float contrast_of(const calo_problem *problem, int channel)
 {
+    const float grey = 0.05f, opponent[3] = {0.087f, 0.016f, 0.012f};
+    return problem->seen.colours == 1 ? grey : opponent[channel];
+}
+
+float calo_noise_to_contrast(const calo_problem *problem, int channel)
+{
+    return problem->plan->grain.sigma / contrast_of(problem, channel);
+}
+
+calo_evidence calo_problem_evidence(const calo_problem *problem, int channel)
+{
+    const calo_optics *optics = problem->optics;
     const calo_plane seen = problem->seen.colour[channel];
     const calo_spectrum spectrum = calo_tile_spectrum(problem->tile, seen.width, seen.height);
-    calo_fft_forward(problem->optics->fft, seen, spectrum);
-    calo_spectrum_multiply(spectrum, problem->optics->blur, CALO_CORRELATE);
-    return calo_spectrum_parts(spectrum);
+    calo_fft_forward(optics->fft, seen, spectrum);
+    calo_spectrum_multiply(spectrum, optics->blur, CALO_CORRELATE);
+    if (problem->plan->mismatch == 0)
+        return (calo_evidence){calo_spectrum_parts(spectrum), optics->power};
+
+    const calo_evidence evidence = {
+        calo_spectrum_parts(spectrum),
+        calo_tile_plane(problem->tile, optics->power.width, optics->power.height)};
+    const float share = channel ? .1 : 1, mismatch = share * problem->plan->mismatch, knee = .05;
+    CALO_EACH_VECTOR (x, y, evidence.sum) {
+        const vf roughness = vf_at(optics->roughness, x, y) + knee;
+        const vf trust = roughness / (roughness + mismatch);
+        vf_put(evidence.sum, x, y, trust * vf_at(evidence.sum, x, y));
+        vf_put(evidence.weight, x, y, trust * vf_at(optics->power, x, y));
+    }
+    return evidence;
 }
 
 /* The part of the block that lies in the picture, and whose light comes from within the block. */
@@ -143,6 +168,24 @@ static float dot(calo_plane a, calo_plane b)
     return vf_sum(sum);
 }
 
+/* Whether what is left unexplained in and near the tile is too faint to ring. */
+static bool is_settled(const calo_problem *problem, calo_plane residual)
+{
+    const calo_rect tile = problem->tile->area, block = problem->seen.area;
+    const int reach = calo_maxi(problem->plan->kernel.width, problem->plan->kernel.height) / 2;
+    const calo_rect own = {tile.x - block.x, tile.y - block.y, tile.width, tile.height};
+    const calo_rect near =
+        calo_rect_clip(calo_rect_grow(own, reach + 2), block.width, block.height);
+    const calo_plane left = calo_plane_crop(residual, near),
+                     noise = calo_plane_crop(problem->noise, near);
+    vf sum = {0};
+    CALO_EACH_VECTOR (x, y, near) {
+        const vf misfit = vf_at(left, x, y) / vf_at(noise, x, y);
+        sum += vf_keep(vf_first(near.width - x), misfit * misfit);
+    }
+    return vf_sum(sum) < .05 * (float)(near.width + near.height);
+}
+
 /* Moves the hidden samples, by conjugate gradients, to where the least is left unexplained. */
 static void guess_hidden(const calo_problem *problem, calo_plane filter, calo_plane seen,
                          calo_plane least)
@@ -153,7 +196,7 @@ static void guess_hidden(const calo_problem *problem, calo_plane filter, calo_pl
     unexplained(problem, filter, least, seen, residual);
     calo_plane_copy(residual, way);
     float size = dot(residual, residual);
-    for (int i = 0; i < GUESSING_STEPS; i++) {
+    for (int i = 0; i < 40 && (i < 2 || !is_settled(problem, residual)); i++) {
         unexplained(problem, filter, least, way, effect);
         const float step = size / dot(way, effect), before = size;
         if (!(step > 0 && step < CALO_HUGE))
@@ -166,27 +209,45 @@ static void guess_hidden(const calo_problem *problem, calo_plane filter, calo_pl
         CALO_EACH_VECTOR (x, y, way)
             vf_put(way, x, y, vf_at(residual, x, y) + size / before * vf_at(way, x, y));
     }
-    CALO_EACH_VECTOR (x, y, seen) {
-        const vf bound = vf_at(least, x, y), light = vf_at(seen, x, y);
-        vf_put(seen, x, y, vf_select(bound < CALO_KNOWN, vf_max(light, bound), light));
-    }
+    if (1)
+        CALO_EACH_VECTOR (x, y, seen) {
+            const vf bound = vf_at(least, x, y), light = vf_at(seen, x, y);
+            vf_put(seen, x, y, vf_select(bound < CALO_KNOWN, vf_max(light, bound), light));
+        }
     calo_tile_rewind(problem->tile, mark);
 }
 
-static void guess_all(const calo_problem *problem)
+/* The share of each frequency that a Wiener filter puts down to noise. */
+static calo_plane unexplained_shares(const calo_problem *problem)
 {
-    const size_t mark = calo_tile_mark(problem->tile);
     const calo_optics *optics = problem->optics;
     const calo_plane filter =
         calo_tile_plane(problem->tile, optics->power.width, optics->power.height);
-    const float weight = calo_maxf(1e-3f, powf(problem->plan->grain.sigma / 0.07f, 2));
+    const float weight = powf(calo_maxf(problem->plan->grain.sigma, .002) / .07, 2);
     CALO_EACH_VECTOR (x, y, filter) {
-        const vf prior = weight * vf_at(optics->roughness, x, y);
+        const vf prior = weight * (vf_at(optics->roughness, x, y));
         vf_put(filter, x, y, prior / (vf_at(optics->power, x, y) + prior));
     }
+    return filter;
+}
+
+/* Colours are alike, so each starts with the change that the one before it needed. */
+static void guess_all(const calo_problem *problem)
+{
+    const size_t mark = calo_tile_mark(problem->tile);
+    const calo_plane filter = unexplained_shares(problem), change = calo_problem_plane(problem);
+    calo_plane_fill(change, 0);
     for (int c = 0; c < problem->seen.colours; c++) {
-        bridge(problem->tile, problem->seen.colour[c], problem->least[c]);
-        guess_hidden(problem, filter, problem->seen.colour[c], problem->least[c]);
+        const calo_plane seen = problem->seen.colour[c], least = problem->least[c];
+        CALO_EACH_VECTOR (x, y, seen) {
+            const vf first = vf_at(seen, x, y);
+            vf_put(seen, x, y,
+                   first + vf_keep(vf_at(least, x, y) < CALO_KNOWN, vf_at(change, x, y)));
+            vf_put(change, x, y, first);
+        }
+        guess_hidden(problem, filter, seen, least);
+        CALO_EACH_VECTOR (x, y, seen)
+            vf_put(change, x, y, vf_at(seen, x, y) - vf_at(change, x, y));
     }
     calo_tile_rewind(problem->tile, mark);
 }
@@ -199,9 +260,7 @@ static void map_noise(const calo_problem *problem)
     const calo_plane noise = problem->noise, gathered = calo_problem_plane(problem);
     calo_block_luminance(&problem->seen, (calo_luminance){{1.f / 3, 1.f / 3, 1.f / 3}}, noise);
     CALO_EACH_VECTOR (x, y, noise) {
-        const vf stops = vf_log2(vf_at_least(vf_at(noise, x, y) * (1 / grain->darkest), 1));
-        const vf sigma = vf_interpolate(grain->by_light, CALO_GRAIN_STEPS,
-                                        vf_clamp(stops * (1.f / CALO_GRAIN_STOPS), 0, 1));
+        const vf sigma = calo_grain_at(grain, vf_at(noise, x, y));
         vf_put(noise, x, y, sigma * sigma);
     }
     calo_problem_blur(problem, noise, CALO_CORRELATE, gathered);
@@ -216,9 +275,11 @@ void calo_problem_pose(calo_problem *problem, calo_rect area)
     problem->work = calo_tile_spectrum(problem->tile, area.width, area.height);
     problem->seen =
         calo_block_load(problem->tile, (calo_view){problem->plan->image, CALO_LINEAR}, area);
-    for (int c = 0; c < problem->seen.colours; c++)
+    for (int c = 0; c < problem->seen.colours; c++) {
         problem->least[c] = find_hidden(problem, problem->seen.colour[c], window_of(problem));
-    guess_all(problem);
+        bridge(problem->tile, problem->seen.colour[c], problem->least[c]);
+    }
     problem->noise = calo_problem_plane(problem);
     map_noise(problem);
+    guess_all(problem);
 }

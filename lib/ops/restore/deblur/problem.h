@@ -3,8 +3,23 @@
 #ifndef CALO_OPS_DEBLUR_PROBLEM_H
 #define CALO_OPS_DEBLUR_PROBLEM_H
 
+#include "core/simd.h"
 #include "math/convolve.h"
 #include "ops/restore/deblur/deconvolve.h"
+
+/* The noise where there is this much light. */
+VF_INLINE vf calo_grain_at(const calo_grain *grain, vf light)
+{
+    const vf stops = vf_log2(vf_at_least(light * (1 / grain->darkest), 1));
+    return vf_interpolate(grain->by_light, CALO_GRAIN_STEPS,
+                          vf_clamp(stops * (1.f / CALO_GRAIN_STOPS), 0, 1));
+}
+
+/* The squared gain of a difference between neighbours, at a frequency in cycles a pixel. */
+static inline float calo_difference_power(float frequency)
+{
+    return 2 - 2 * cosf(2 * (float)M_PI * frequency);
+}
 
 /* What all blocks share. The planes are real factors, laid out as calo_spectrum_parts. */
 typedef struct calo_optics {
@@ -39,14 +54,24 @@ void calo_wrap_margins(calo_plane plane, int margin) CALO_PER_ISA(calo_wrap_marg
 void calo_problem_blur(const calo_problem *problem, calo_plane from, calo_sense sense,
                        calo_plane to) CALO_PER_ISA(calo_problem_blur);
 
-/* The spectrum of a plane of `seen`, correlated with the kernel, as calo_spectrum_parts. */
-calo_plane calo_problem_evidence(const calo_problem *problem, int channel)
+/* What an opponent channel of `seen` says about each frequency of the sharp light, which is about
+ * sum / weight. Both are laid out as calo_spectrum_parts. */
+typedef struct calo_evidence {
+    calo_plane sum, weight;
+} calo_evidence;
+
+calo_evidence calo_problem_evidence(const calo_problem *problem, int channel)
     CALO_PER_ISA(calo_problem_evidence);
 
-/* The methods. Each replaces a channel of `seen` with the sharp light. All but Richardson-Lucy get
- * opponent channels, in which the scene's gradients are about `contrast` in stored values. */
-typedef void calo_deblur_solver(const calo_problem *problem, int channel, float contrast);
+/* The noise, over the typical gradient of an opponent channel in a sharp photograph. */
+float calo_noise_to_contrast(const calo_problem *problem, int channel)
+    CALO_PER_ISA(calo_noise_to_contrast);
 
+/* The methods. Each replaces a channel of `seen` with the sharp light, and is called for the
+ * channels in order. All but Richardson-Lucy get opponent channels. */
+typedef void calo_deblur_solver(const calo_problem *problem, int channel);
+
+calo_deblur_solver calo_deblur_dct CALO_PER_ISA(calo_deblur_dct);
 calo_deblur_solver calo_deblur_wiener CALO_PER_ISA(calo_deblur_wiener);
 calo_deblur_solver calo_deblur_lucy CALO_PER_ISA(calo_deblur_lucy);
 calo_deblur_solver calo_deblur_sparse CALO_PER_ISA(calo_deblur_sparse);

@@ -39,7 +39,7 @@ static void shrink_gradients(const calo_problem *problem, calo_plane sharp, floa
     }
 }
 
-static void fit(const calo_problem *problem, calo_plane evidence, calo_plane across,
+static void fit(const calo_problem *problem, const calo_evidence *evidence, calo_plane across,
                 calo_plane down, float weight, calo_plane sharp)
 {
     const calo_optics *optics = problem->optics;
@@ -53,26 +53,27 @@ static void fit(const calo_problem *problem, calo_plane evidence, calo_plane acr
     calo_fft_forward(optics->fft, sharp, problem->work);
     CALO_EACH_VECTOR (x, y, parts)
         vf_put(parts, x, y,
-               (vf_at(evidence, x, y) + weight * vf_at(parts, x, y)) /
-                   (vf_at(optics->power, x, y) + weight * vf_at(optics->roughness, x, y)));
+               (vf_at(evidence->sum, x, y) + weight * vf_at(parts, x, y)) /
+                   (vf_at(evidence->weight, x, y) + weight * vf_at(optics->roughness, x, y)));
     calo_fft_backward(optics->fft, problem->work, sharp);
 }
 
-void calo_deblur_sparse(const calo_problem *problem, int channel, float contrast)
+void calo_deblur_sparse(const calo_problem *problem, int channel)
 {
     const calo_deblur_plan *plan = problem->plan;
     const float power = plan->method == CALO_DEBLUR_TV ? 1 : 2.f / 3;
-    const float sigma = plan->grain.sigma, spread = 0.7f * contrast;
+    const float noise = calo_noise_to_contrast(problem, channel);
+    const float prior = 1.3 * noise * noise;
     const int count = plan->iterations ? plan->iterations : 8;
-    const calo_plane evidence = calo_problem_evidence(problem, channel);
+    const calo_evidence evidence = calo_problem_evidence(problem, channel);
     const calo_plane sharp = calo_problem_plane(problem);
     const calo_plane across = calo_problem_plane(problem), down = calo_problem_plane(problem);
     calo_plane_copy(problem->seen.colour[channel], sharp);
     for (int i = 0; i < count; i++) {
-        const float unit = 2 * contrast * powf(1.f / 32, (float)i / (float)calo_maxi(count - 1, 1));
-        shrink_gradients(problem, sharp, unit / sigma, across, down);
-        const float weight = sigma * sigma / (powf(spread, power) * powf(unit, 2 - power));
-        fit(problem, evidence, across, down, weight, sharp);
+        const float done = count > 1 ? (float)i / (float)(count - 1) : 0;
+        const float unit = 2 * powf(.06 / 2, done);
+        shrink_gradients(problem, sharp, unit / noise, across, down);
+        fit(problem, &evidence, across, down, prior / powf(unit, 2 - power), sharp);
     }
     calo_plane_copy(sharp, problem->seen.colour[channel]);
 }

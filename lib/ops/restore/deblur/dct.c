@@ -1,0 +1,231 @@
+/* Deconvolution and denoising in turn: the half-quadratic splitting of Zhang, Zuo, Gu and Zhang,
+ * "Learning deep CNN denoiser prior for image restoration" (2017), with a sliding DCT in place of
+ * their network. The denoiser is told the spectrum of the noise that each fit leaves, as in Foi,
+ * Dabov, Katkovnik and Egiazarian, "Shape-adaptive DCT for denoising and image reconstruction"
+ * (2006), which lets a few rounds do the work of many. */
+#include "core/simd.h"
+#include "math/blur.h"
+#include "math/sliding_dct.h"
+#include "ops/restore/deblur/problem.h"
+
+enum {
+    SIDE = CALO_DCT_SIDE,
+    SAMPLES = 32, /* of the noise's spectrum, from zero to the highest frequency */
+};
+
+typedef struct settings {
+    /* A fit is pulled towards the last estimate by flat + rough * the frequency's roughness. */
+    float flat, rough;
+    float mistrust;  /* the share of that pull which is counted as noise */
+    float threshold; /* multiplies the noise for the hard threshold */
+    float wiener;    /* and for the Wiener stage */
+} settings;
+
+/* Goes geometrically from the first round to the last. Pulls are in units of the squared ratio of
+ * noise to contrast. */
+typedef struct schedule {
+    int rounds;
+    settings first, last;
+} schedule;
+
+static float between(float first, float last, float t)
+{
+    return first * powf(last / first, t);
+}
+
+static settings settings_for(const schedule *plan, int round, float ratio)
+{
+    const float t = plan->rounds > 1 ? (float)round / (float)(plan->rounds - 1) : 0.25f;
+    const settings a = plan->first, b = plan->last;
+    return (settings){ratio * ratio * between(a.flat, b.flat, t),
+                      ratio * ratio * between(a.rough, b.rough, t),
+                      between(a.mistrust, b.mistrust, t), between(a.threshold, b.threshold, t),
+                      calo_lerpf(a.wiener, b.wiener, t)};
+}
+
+/* The plane that best fits both the evidence and an estimate. */
+static void fit(const calo_problem *problem, const calo_evidence *evidence, const settings *now,
+                calo_plane estimate, calo_plane fitted)
+{
+    const calo_optics *optics = problem->optics;
+    const calo_plane parts = calo_spectrum_parts(problem->work);
+    calo_fft_forward(optics->fft, estimate, problem->work);
+    CALO_EACH_VECTOR (x, y, parts) {
+        const vf pull = now->flat + now->rough * vf_at(optics->roughness, x, y);
+        vf_put(parts, x, y,
+               (vf_at(evidence->sum, x, y) + pull * vf_at(parts, x, y)) /
+                   (vf_at(evidence->weight, x, y) + pull));
+    }
+    calo_fft_backward(optics->fft, problem->work, fitted);
+}
+
+/* The share of a DCT coefficient's variance that comes from each sampled frequency. */
+typedef struct responses {
+    float share[SAMPLES][SIDE];
+} responses;
+
+static responses dct_responses(void)
+{
+    responses all;
+    for (int i = 0; i < SAMPLES; i++)
+        for (int k = 0; k < SIDE; k++) {
+            const float frequency = (float)M_PI * ((float)i + 0.5f) / SAMPLES;
+            float real = 0, imaginary = 0;
+            for (int n = 0; n < SIDE; n++) {
+                const float basis = cosf((float)M_PI * (float)((2 * n + 1) * k) / (2 * SIDE));
+                real += basis * cosf(frequency * (float)n);
+                imaginary += basis * sinf(frequency * (float)n);
+            }
+            all.share[i][k] =
+                (real * real + imaginary * imaginary) * (k ? 2.f : 1.f) / (SIDE * SAMPLES);
+        }
+    return all;
+}
+
+/* The denoiser's settings for what `fit` leaves, relative to the problem's map of the noise. */
+static calo_sliding_dct noise_of_fit(const calo_problem *problem, const calo_evidence *evidence,
+                                     const settings *now, const responses *dct)
+{
+    float variance[SIDE][SIDE] = {0};
+    for (int j = 0; j < 2 * SAMPLES; j++) {
+        const int y = (2 * j + 1) * problem->work.height / (4 * SAMPLES);
+        const float *down = dct->share[calo_mini(j, 2 * SAMPLES - 1 - j)];
+        float across[SIDE] = {0};
+        for (int i = 0; i < SAMPLES; i++) {
+            const int x = (2 * i + 1) * problem->work.width / (2 * SAMPLES);
+            const float weight = calo_row(evidence->weight, y)[x];
+            const float pull = now->flat + now->rough * calo_row(problem->optics->roughness, y)[x];
+            const float power =
+                (weight + now->mistrust * pull) / ((weight + pull) * (weight + pull));
+            for (int u = 0; u < SIDE; u++)
+                across[u] += power * dct->share[i][u];
+        }
+        for (int v = 0; v < SIDE; v++)
+            for (int u = 0; u < SIDE; u++)
+                variance[v][u] += across[u] * down[v] / 2;
+    }
+    calo_sliding_dct noise = {.step = 2, .scale = problem->noise};
+    for (int v = 0; v < SIDE; v++)
+        for (int u = 0; u < SIDE; u++)
+            noise.sigma[v][u] = sqrtf(variance[v][u]) * powf(.87, hypotf(v, u) / 4 - 1);
+    return noise;
+}
+
+/* Patches lie on every other pixel, and each `turn` takes another of the four ways to do that. */
+static void denoise(const calo_problem *problem, calo_plane from, calo_sliding_dct noise,
+                    float factor, int turn, calo_plane to)
+{
+    const int dx = (turn + turn / 2) % 2, dy = turn % 2;
+    const calo_rect part = {dx, dy, from.width - 2 * dx, from.height - 2 * dy};
+    for (int v = 0; v < SIDE; v++)
+        for (int u = 0; u < SIDE; u++)
+            noise.sigma[v][u] *= factor;
+    noise.scale = calo_plane_crop(noise.scale, part);
+    if (noise.pilot.data)
+        noise.pilot = calo_plane_crop(noise.pilot, part);
+    calo_slide_dct(problem->tile, calo_plane_crop(from, part), &noise, calo_plane_crop(to, part));
+}
+
+static void solve_luma(const calo_problem *problem)
+{
+    schedule plan = {5, {.08, .067, .1, 1.16, 1.54}, {8, .5, .2, .84, .94}};
+    plan.rounds = problem->plan->iterations ? problem->plan->iterations : plan.rounds;
+    const float overshoot = 1.13 - 1;
+    const calo_plane sharp = problem->seen.colour[0];
+    const calo_plane fitted = calo_problem_plane(problem), estimate = calo_problem_plane(problem);
+    const calo_evidence evidence = calo_problem_evidence(problem, 0);
+    const responses dct = dct_responses();
+    calo_plane_copy(sharp, estimate);
+    for (int round = 0; round < plan.rounds; round++) {
+        const settings now = settings_for(&plan, round, calo_noise_to_contrast(problem, 0));
+        fit(problem, &evidence, &now, estimate, fitted);
+        calo_sliding_dct noise = noise_of_fit(problem, &evidence, &now, &dct);
+        noise.step = round < plan.rounds - 9 ? 4 : 2;
+        denoise(problem, fitted, noise, now.threshold, round, sharp);
+        noise.step = 2;
+        noise.pilot = sharp;
+        denoise(problem, fitted, noise, now.wiener, round + 1, sharp);
+        CALO_EACH_VECTOR (x, y, sharp)
+            vf_put(estimate, x, y,
+                   vf_lerp(vf_at(sharp, x, y), vf_at(fitted, x, y), vf_splat(-overshoot)));
+    }
+}
+
+/* Colour mostly changes where brightness does, so luma lends its detail to the chromas. */
+
+static void local_mean(const calo_problem *problem, calo_plane from, float sigma, calo_plane to)
+{
+    const calo_gaussian window = calo_gaussian_of(sigma);
+    const calo_rect reach = calo_rect_grow((calo_rect){0, 0, to.width, to.height}, window.radius);
+    calo_wrap_margins(from, window.radius);
+    calo_blur_tile(problem->tile, calo_plane_crop(from, reach), &window, to);
+}
+
+/* Luma's detail, and what to multiply a local mean of products with it by, to get a slope. */
+typedef struct guide {
+    calo_plane detail, per_energy;
+} guide;
+
+static guide guide_of(const calo_problem *problem, calo_plane spare)
+{
+    const guide luma = {calo_problem_plane(problem), calo_problem_plane(problem)};
+    calo_plane_copy(problem->seen.colour[0], spare);
+    local_mean(problem, spare, 1.5, luma.detail);
+    CALO_EACH_VECTOR (x, y, spare) {
+        const vf detail = vf_at(spare, x, y) - vf_at(luma.detail, x, y);
+        vf_put(luma.detail, x, y, detail);
+        vf_put(spare, x, y, detail * detail);
+    }
+    local_mean(problem, spare, fminf(4, 3), luma.per_energy);
+    const float eps = 1;
+    CALO_EACH_VECTOR (x, y, spare) {
+        const vf noise = eps * vf_at(problem->noise, x, y);
+        vf_put(luma.per_energy, x, y, 1 / (vf_at(luma.per_energy, x, y) + noise * noise));
+    }
+    return luma;
+}
+
+/* Moves the detail that luma explains out of `chroma`, into `lent`. */
+static void take_lent(const calo_problem *problem, const guide *luma, calo_plane chroma,
+                      calo_plane spare, calo_plane lent)
+{
+    local_mean(problem, chroma, 1.5, spare);
+    CALO_EACH_VECTOR (x, y, spare)
+        vf_put(spare, x, y, (vf_at(chroma, x, y) - vf_at(spare, x, y)) * vf_at(luma->detail, x, y));
+    local_mean(problem, spare, fminf(4, 3), lent);
+    const float g = 1;
+    CALO_EACH_VECTOR (x, y, lent) {
+        const vf slope = g * vf_at(lent, x, y) * vf_at(luma->per_energy, x, y);
+        vf_put(lent, x, y, slope * vf_at(luma->detail, x, y));
+        vf_put(chroma, x, y, vf_at(chroma, x, y) - vf_at(lent, x, y));
+    }
+}
+
+static void solve_chroma(const calo_problem *problem, int channel)
+{
+    const schedule plan = {3, {.006, .014, .04, 1}, {.12, .3, .04, 1}};
+    const calo_plane sharp = problem->seen.colour[channel];
+    const calo_plane fitted = calo_problem_plane(problem), lent = calo_problem_plane(problem);
+    const calo_plane spare = calo_problem_plane(problem);
+    const calo_evidence evidence = calo_problem_evidence(problem, channel);
+    const guide luma = guide_of(problem, spare);
+    const responses dct = dct_responses();
+    for (int round = 0; round < plan.rounds; round++) {
+        const settings now = settings_for(&plan, round, calo_noise_to_contrast(problem, channel));
+        fit(problem, &evidence, &now, sharp, fitted);
+        take_lent(problem, &luma, fitted, spare, lent);
+        calo_sliding_dct noise = noise_of_fit(problem, &evidence, &now, &dct);
+        noise.step = round + 1 < plan.rounds ? 2 : 2;
+        denoise(problem, fitted, noise, now.threshold, round, fitted);
+        CALO_EACH_VECTOR (x, y, sharp)
+            vf_put(sharp, x, y, vf_at(fitted, x, y) + vf_at(lent, x, y));
+    }
+}
+
+void calo_deblur_dct(const calo_problem *problem, int channel)
+{
+    if (channel == 0)
+        solve_luma(problem);
+    else
+        solve_chroma(problem, channel);
+}
