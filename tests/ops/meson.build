@@ -7,6 +7,7 @@ suites += [
   'ops/vignetting',
 ]
 simd_suites += [
+  'ops/bm3d',
   'ops/board',
   'ops/color2gray',
   'ops/compare',
@@ -17,6 +18,7 @@ simd_suites += [
   'ops/hybrid',
   'ops/mask',
   'ops/merge',
+  'ops/nonlocal',
   'ops/poisson',
   'ops/resize',
   'ops/tonemap',

@@ -12,6 +12,8 @@ typedef enum calo_denoise_method {
     CALO_DENOISE_TV,
     CALO_DENOISE_WAVELET,
     CALO_DENOISE_DCT,
+    CALO_DENOISE_NLM,
+    CALO_DENOISE_BM3D,
 } calo_denoise_method;
 
 typedef struct calo_denoise_params {

@@ -7,6 +7,8 @@
 
 static const calo_choice methods[] = {
     {"gaussian", CALO_DENOISE_GAUSSIAN, "a plain blur"},
+    {"nlm", CALO_DENOISE_NLM, "non-local means: averages patches that look alike"},
+    {"bm3d", CALO_DENOISE_BM3D, "filters stacks of similar blocks; the best without a network"},
     {"auto", CALO_DENOISE_GAUSSIAN},
     {"best", CALO_DENOISE_GAUSSIAN},
     {"fast", CALO_DENOISE_GAUSSIAN},

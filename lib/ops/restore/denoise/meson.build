@@ -8,3 +8,9 @@ simd_sources += files(
 simd_sources += files(
   'gaussian.c',
 )
+simd_sources += files(
+  'bm3d.c',
+  'bm3d/filter.c',
+  'bm3d/match.c',
+  'nlm.c',
+)
