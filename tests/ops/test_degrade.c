@@ -11,7 +11,7 @@
 static calo_degrade_params options(const char *text)
 {
     calo_degrade_params params = calo_degrade_defaults();
-    char *rest = keep(strcpy(calo_alloc(ctx, strlen(text) + 1, 1), text));
+    char *rest = keep(memcpy(calo_alloc(ctx, strlen(text) + 1, 1), text, strlen(text) + 1));
     for (char *value; (value = strsep(&rest, " ")) && value[0];) {
         const calo_param *param = calo_param_find(calo_degrade_op.params, strsep(&value, "="));
         OK(calo_param_parse(ctx, param, value, &params));

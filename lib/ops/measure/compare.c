@@ -106,7 +106,11 @@ static const char *name_of(const comparison *c, int side)
 {
     if (side == CALO_PICTURE)
         return calo_image_name(c->picture);
-    return c->reference->meta.name ? calo_image_name(c->reference) : "the reference";
+    /* A piped picture may still carry the name of the reference that it was made from. */
+    const char *name = calo_image_name(c->reference);
+    return c->reference->meta.name && strcmp(name, calo_image_name(c->picture)) != 0
+               ? name
+               : "the reference";
 }
 
 static calo_status check_encodings(calo_context *ctx, const comparison *c)
