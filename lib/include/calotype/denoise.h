@@ -23,6 +23,7 @@ typedef struct calo_denoise_params {
      * CALO_AUTO: the noise is measured, for each channel, scale and brightness. */
     double sigma;
     double strength; /* multiplies the noise, given or measured: more is smoother, 0 does nothing */
+    bool burst;      /* the inputs are frames of one scene; calo_denoise_burst sets it */
 } calo_denoise_params;
 
 CALO_API calo_denoise_params calo_denoise_defaults(void);
@@ -30,6 +31,11 @@ CALO_API calo_denoise_params calo_denoise_defaults(void);
 /* Works on the stored values. Alpha is kept as it is. */
 CALO_API calo_status calo_denoise(calo_context *ctx, const calo_image *image,
                                   const calo_denoise_params *params, calo_result *result);
+
+/* From frames of one size, whatever `burst` says. The first sets the geometry and the exposure, and
+ * `sigma` is the noise in each. */
+CALO_API calo_status calo_denoise_burst(calo_context *ctx, calo_frames frames,
+                                        const calo_denoise_params *params, calo_result *result);
 
 CALO_API const calo_op calo_denoise_op;
 

@@ -11,8 +11,10 @@ typedef enum calo_superres_method {
 } calo_superres_method;
 
 typedef struct calo_superres_params {
-    double scale; /* lengthens both sides; each is rounded to whole pixels */
-    calo_superres_method method;
+    double scale;                /* lengthens both sides; each is rounded to whole pixels */
+    calo_superres_method method; /* for one picture */
+    bool burst;  /* the inputs are frames of one scene; calo_superres_burst sets it */
+    double blur; /* sharpens a burst: the lens's softness, as a Gaussian's sigma in its pixels */
 } calo_superres_params;
 
 CALO_API calo_superres_params calo_superres_defaults(void);
@@ -20,6 +22,10 @@ CALO_API calo_superres_params calo_superres_defaults(void);
 /* The result spans the same view as the picture, from edge to edge. */
 CALO_API calo_status calo_superres(calo_context *ctx, const calo_image *image,
                                    const calo_superres_params *params, calo_result *result);
+
+/* From frames of one size, whatever `burst` says. The first sets the geometry and the exposure. */
+CALO_API calo_status calo_superres_burst(calo_context *ctx, calo_frames frames,
+                                         const calo_superres_params *params, calo_result *result);
 CALO_API const calo_op calo_superres_op;
 
 #endif

@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "core/operation.h"
+#include "ops/restore/denoise/burst.h"
 #include "ops/restore/denoise/methods.h"
 
 #define AT(field) offsetof(calo_denoise_params, field)
@@ -22,6 +23,8 @@ static const calo_param table[] = {
      .help = "take the noise for white, of this standard deviation where white is 255"},
     {"strength", CALO_PARAM_NUMBER, AT(strength), "1", 0, 10, .unit = "FACTOR",
      .help = "multiplies the noise: more is smoother, less leaves some grain"},
+    {"burst", CALO_PARAM_FLAG, AT(burst), .gathers = true,
+     .help = "the inputs are hand-held frames of one scene: align and average them first"},
     {0},
 };
 
@@ -59,11 +62,45 @@ static calo_status model_noise(calo_context *ctx, const calo_denoise_params *par
     return CALO_OK;
 }
 
+/* Makes the mean of a burst, and turns `noisy` from the first frame into that. */
+static calo_status average(calo_context *ctx, calo_frames frames, const calo_denoise_params *params,
+                           calo_noisy *noisy, calo_image **mean)
+{
+    CALO_SCOPED calo_burst *burst = NULL;
+    CALO_TRY(CALO_DISPATCH(calo_burst_new)(ctx, frames, 0.2, &burst));
+    if (burst->count == 1)
+        return CALO_OK;
+    const calo_noisy first = *noisy;
+    const calo_layout deep = {.type = first.image->type == CALO_F32 ? CALO_F32 : CALO_U16};
+    CALO_SCOPED calo_image *calm = NULL;
+    CALO_TRY(calo_image_like(ctx, first.image, deep, &calm));
+    CALO_TRY(calo_image_like(ctx, first.image, deep, mean));
+    (*mean)->meta.deep = true;
+
+    /* Averaging keeps the bias that clipping gave each frame, so that is undone once, last. */
+    calo_stage(ctx, "denoising the first frame", 0.1);
+    noisy->clipped[0] = noisy->clipped[1] = 0;
+    CALO_TRY(CALO_DISPATCH(calo_denoise_by)(ctx, CALO_DENOISE_GAUSSIAN, noisy, calm));
+    calo_stage(ctx, "averaging", 0.2);
+    CALO_TRY(CALO_DISPATCH(calo_average_burst)(ctx, burst, calm, *mean));
+
+    calo_denoise_params remaining = *params;
+    remaining.sigma /= sqrt(burst->count);
+    *noisy = (calo_noisy){*mean};
+    CALO_TRY(model_noise(ctx, &remaining, noisy, &(calo_result){0}));
+    noisy->clipped[0] = first.clipped[0];
+    noisy->clipped[1] = first.clipped[1];
+    return CALO_OK;
+}
+
 static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, calo_result *result)
 {
     const calo_denoise_params *params = data;
     calo_noisy noisy = {inputs.images[0]};
     CALO_TRY(model_noise(ctx, params, &noisy, result));
+    CALO_SCOPED calo_image *mean = NULL;
+    if (inputs.count > 1)
+        CALO_TRY(average(ctx, inputs, params, &noisy, &mean));
 
     calo_stage(ctx, "denoising", 1);
     CALO_TRY(calo_image_like(ctx, noisy.image, (calo_layout){0}, &result->image));
@@ -79,7 +116,9 @@ const calo_op calo_denoise_op = {
     .examples = "# a photograph taken in poor light\n"
                 "calo denoise night.jpg -o clean.jpg\n"
                 "# a whole shoot, quickly, leaving a little grain\n"
-                "calo denoise shoot/*.jpg --method fast --strength 0.7 -o clean/\n",
+                "calo denoise shoot/*.jpg --method fast --strength 0.7 -o clean/\n"
+                "# several shots in a row, into one\n"
+                "calo denoise --burst IMG_71*.jpg -o clean.tif\n",
     .params = table,
     .params_size = sizeof(calo_denoise_params),
     .run = run,
@@ -96,4 +135,12 @@ calo_status calo_denoise(calo_context *ctx, const calo_image *image,
                          const calo_denoise_params *params, calo_result *result)
 {
     return calo_run_one(ctx, &calo_denoise_op, image, params, result);
+}
+
+calo_status calo_denoise_burst(calo_context *ctx, calo_frames frames,
+                               const calo_denoise_params *params, calo_result *result)
+{
+    calo_denoise_params own = params ? *params : calo_denoise_defaults();
+    own.burst = true;
+    return calo_run(ctx, &calo_denoise_op, frames, &own, result);
 }

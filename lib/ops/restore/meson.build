@@ -10,3 +10,4 @@ subdir('deblur')
 operations += 'superres'
 sources += files('superres.c')
 subdir('superres')
+subdir('burst')

@@ -3,6 +3,7 @@
 
 #include "core/operation.h"
 #include "ops/restore/superres/enlarge.h"
+#include "ops/restore/superres/fusion.h"
 
 #define AT(field) offsetof(calo_superres_params, field)
 
@@ -22,6 +23,10 @@ static const calo_param table[] = {
      .help = "how much longer each side becomes, such as 3 or 1.5"},
     {"method", CALO_PARAM_CHOICE, AT(method), "auto", .choices = methods, .unit = "NAME",
      .help = "how one picture is enlarged"},
+    {"burst", CALO_PARAM_FLAG, AT(burst), .gathers = true,
+     .help = "the inputs are hand-held frames of one scene: recover true detail from them"},
+    {"blur", CALO_PARAM_NUMBER, AT(blur), "0", 0, 1, .unit = "PIXELS",
+     .help = "for a burst, the lens's softness to undo, as a Gaussian's sigma"},
     {0},
 };
 
@@ -44,20 +49,33 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *untype
 {
     const calo_superres_params *params = untyped;
     const calo_image *image = inputs.images[0];
+    if (params->blur > 0 && !params->burst)
+        return calo_fail(ctx, CALO_BAD_USAGE,
+                         "--blur needs --burst; for one picture, use calo deblur");
     const calo_layout size = {(int)lround(image->width * params->scale),
                               (int)lround(image->height * params->scale)};
     CALO_TRY(calo_image_like(ctx, image, size, &result->image));
-    return enlarge(ctx, image, params->method, result->image);
+    CALO_SCOPED calo_burst *burst = NULL;
+    if (inputs.count > 1)
+        CALO_TRY(CALO_DISPATCH(calo_burst_new)(ctx, inputs, 0.2, &burst));
+    if (!burst || burst->count == 1)
+        return enlarge(ctx, image, params->method, result->image);
+    result->image->meta.deep = true;
+    return CALO_DISPATCH(calo_resolve_burst)(ctx, burst, (float)params->blur, result->image);
 }
 
 const calo_op calo_superres_op = {
     .name = "superres",
     .summary = "enlarge a picture, with more detail than resizing gives",
     .input_label = "PHOTO",
-    .description = "Works on stored values and lines up pixel centres as the papers do, so that "
-                   "its scores compare with theirs.",
+    .description =
+        "Works on stored values and lines up pixel centres as the papers do, so that "
+        "its scores compare with theirs. With --burst it combines hand-held frames, whose "
+        "pixels fall between one another's, into detail that none of them shows.",
     .examples = "# twice the width and height\n"
                 "calo superres small.jpg -o large.jpg\n"
+                "# true detail from a burst; the first frame sets the geometry\n"
+                "calo superres --burst IMG_71*.jpg -o detailed.tif\n"
                 "# the papers' baseline\n"
                 "calo superres small.png --scale 4 --method bicubic -o baseline.png\n",
     .params = table,
@@ -76,4 +94,12 @@ calo_status calo_superres(calo_context *ctx, const calo_image *image,
                           const calo_superres_params *params, calo_result *result)
 {
     return calo_run_one(ctx, &calo_superres_op, image, params, result);
+}
+
+calo_status calo_superres_burst(calo_context *ctx, calo_frames frames,
+                                const calo_superres_params *params, calo_result *result)
+{
+    calo_superres_params own = params ? *params : calo_superres_defaults();
+    own.burst = true;
+    return calo_run(ctx, &calo_superres_op, frames, &own, result);
 }

@@ -1,4 +1,5 @@
 simd_sources += files(
+  'burst.c',
   'estimate.c',
   'methods.c',
   'noisy.c',

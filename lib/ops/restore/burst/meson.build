@@ -1,0 +1,1 @@
+simd_sources += files('burst.c', 'drift.c', 'measure.c', 'trust.c')
