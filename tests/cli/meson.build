@@ -11,6 +11,7 @@ cli_suites = [
   'hdr',
   'info',
   'measuring',
+  'layers',
   'output',
   'streams',
   'texts',

@@ -8,6 +8,7 @@ suites += [
 ]
 simd_suites += [
   'ops/bm3d',
+  'ops/background',
   'ops/board',
   'ops/color2gray',
   'ops/compare',
@@ -17,6 +18,7 @@ simd_suites += [
   'ops/fuse',
   'ops/hybrid',
   'ops/mask',
+  'ops/matte',
   'ops/merge',
   'ops/nonlocal',
   'ops/poisson',
