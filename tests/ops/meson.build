@@ -22,6 +22,7 @@ simd_suites += [
   'ops/merge',
   'ops/nonlocal',
   'ops/poisson',
+  'ops/quilt',
   'ops/resize',
   'ops/tonemap',
   'ops/undistort',

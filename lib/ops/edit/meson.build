@@ -14,3 +14,7 @@ simd_sources += files('mask/reading.c', 'shape/cover.c', 'shape/draw.c', 'shape/
 operations += 'hybrid'
 sources += files('hybrid.c', 'hybrid/sheets.c')
 simd_sources += files('hybrid/blend.c', 'hybrid/place.c')
+
+operations += 'quilt'
+sources += files('quilt.c', 'quilt/seam.c')
+simd_sources += files('quilt/features.c', 'quilt/search.c', 'quilt/sew.c')
