@@ -6,6 +6,7 @@ sources += files(
   'kernel/text.c',
   'linear.c',
   'outline.c',
+  'quantile.c',
   'register/fit.c',
   'turn.c',
 )

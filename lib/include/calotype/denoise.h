@@ -24,6 +24,11 @@ typedef struct calo_denoise_params {
     double sigma;
     double strength; /* multiplies the noise, given or measured: more is smoother, 0 does nothing */
     bool burst;      /* the inputs are frames of one scene; calo_denoise_burst sets it */
+
+    /* In place of `sigma`, a whole model, as the estimates give it. At mid-grey, where white is
+     * 255: luma, red minus blue and magenta minus green, at each of five scales from the finest. */
+    calo_numbers noise;
+    calo_numbers noise_curve; /* its factors at nine even steps from black to white; empty: all 1 */
 } calo_denoise_params;
 
 CALO_API calo_denoise_params calo_denoise_defaults(void);

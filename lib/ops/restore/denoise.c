@@ -1,18 +1,26 @@
 #include <math.h>
 
 #include "core/operation.h"
+#include "core/text.h"
 #include "ops/restore/denoise/burst.h"
 #include "ops/restore/denoise/methods.h"
 
 #define AT(field) offsetof(calo_denoise_params, field)
 
+enum {
+    BANDS = 3 * CALO_NOISE_LEVELS,
+    KNOTS = CALO_NOISE_STEPS + 1,
+    MOST_NOISE = 10000,
+};
+
 static const calo_choice methods[] = {
+    {"dct", CALO_DENOISE_DCT, "multi-scale sliding DCT: quick and good"},
     {"gaussian", CALO_DENOISE_GAUSSIAN, "a plain blur"},
     {"nlm", CALO_DENOISE_NLM, "non-local means: averages patches that look alike"},
     {"bm3d", CALO_DENOISE_BM3D, "filters stacks of similar blocks; the best without a network"},
-    {"auto", CALO_DENOISE_GAUSSIAN},
-    {"best", CALO_DENOISE_GAUSSIAN},
-    {"fast", CALO_DENOISE_GAUSSIAN},
+    {"auto", CALO_DENOISE_BM3D},
+    {"best", CALO_DENOISE_BM3D},
+    {"fast", CALO_DENOISE_DCT},
     {0},
 };
 
@@ -23,42 +31,77 @@ static const calo_param table[] = {
      .help = "take the noise for white, of this standard deviation where white is 255"},
     {"strength", CALO_PARAM_NUMBER, AT(strength), "1", 0, 10, .unit = "FACTOR",
      .help = "multiplies the noise: more is smoother, less leaves some grain"},
+    {"noise", CALO_PARAM_NUMBERS, AT(noise), NULL, 0, MOST_NOISE, .count = BANDS, .unit = "LEVELS",
+     .help = "the noise at mid-grey as -v prints it: luma and two chromas at each of five scales"},
+    {"noise-curve", CALO_PARAM_NUMBERS, AT(noise_curve), NULL, 0, MOST_NOISE, .count = KNOTS,
+     .unit = "FACTORS", .help = "multiplies --noise, at nine brightnesses from black to white"},
     {"burst", CALO_PARAM_FLAG, AT(burst), .gathers = true,
      .help = "the inputs are hand-held frames of one scene: align and average them first"},
     {0},
 };
 
-static void assume_white(float sigma, calo_noisy *noisy)
+static calo_status check_options(calo_context *ctx, const calo_denoise_params *params)
 {
-    for (int level = 0; level < CALO_NOISE_LEVELS; level++)
-        for (int c = 0; c < 3; c++)
-            for (int i = 0; i <= CALO_NOISE_STEPS; i++)
-                noisy->noise.sigma[level][c][i] = sigma;
-    noisy->noise.white = true;
-    if (noisy->image->type != CALO_F32)
-        noisy->clipped[0] = noisy->clipped[1] = sigma;
+    if (params->noise.count && !isnan(params->sigma))
+        return calo_fail(ctx, CALO_BAD_USAGE,
+                         "--sigma and --noise both say how much noise there "
+                         "is; give one of them");
+    if (params->noise_curve.count && !params->noise.count)
+        return calo_fail(ctx, CALO_BAD_USAGE,
+                         "--noise-curve multiplies --noise; give that as well");
+    return CALO_OK;
 }
 
-static void scale_noise(float factor, calo_noise *noise)
+static calo_noise given_noise(const calo_denoise_params *params)
 {
-    for (int level = 0; level < CALO_NOISE_LEVELS; level++)
-        for (int c = 0; c < 3; c++)
-            for (int i = 0; i <= CALO_NOISE_STEPS; i++)
-                noise->sigma[level][c][i] *= factor;
+    float bands[BANDS], curve[KNOTS];
+    for (int i = 0; i < BANDS; i++)
+        bands[i] = (float)(params->noise.count ? params->noise.values[i] : params->sigma) / 255;
+    for (int i = 0; i < KNOTS; i++)
+        curve[i] = params->noise_curve.count ? (float)params->noise_curve.values[i] : 1;
+    calo_noise noise = calo_noise_of(bands, curve);
+    noise.white = !params->noise.count;
+    return noise;
+}
+
+static void record_noise(const calo_noise *noise, calo_result *result)
+{
+    char bands[256] = "", curve[256] = "";
+    for (int i = 0; i < BANDS; i++)
+        calo_append(bands, sizeof bands, ",%.3g",
+                    fmin(255 * noise->sigma[i / 3][i % 3][CALO_MID_GREY], MOST_NOISE));
+    const float *luma = noise->sigma[0][0];
+    for (int i = 0; i < KNOTS; i++)
+        calo_append(curve, sizeof curve, ",%.3g",
+                    luma[CALO_MID_GREY] > 0 ? fmin(luma[i] / luma[CALO_MID_GREY], MOST_NOISE) : 1);
+    calo_estimated(result, "--noise %s --noise-curve %s", bands + 1, curve + 1);
+}
+
+static void scale_noise(float factor, calo_noisy *noisy)
+{
+    for (int band = 0; band < BANDS; band++)
+        for (int i = 0; i < KNOTS; i++)
+            noisy->noise.sigma[band / 3][band % 3][i] *= factor;
+    /* Smoothing more makes no more bias. */
+    for (int end = 0; end < 2; end++)
+        noisy->clipped[end] *= calo_minf(factor, 1);
 }
 
 /* Finds the noise that the method is to remove. */
 static calo_status model_noise(calo_context *ctx, const calo_denoise_params *params,
                                calo_noisy *noisy, calo_result *result)
 {
-    if (isnan(params->sigma)) {
-        calo_stage(ctx, "measuring the noise", 0.1);
+    if (isnan(params->sigma) && !params->noise.count) {
+        calo_stage(ctx, "measuring the noise", 0.03);
         CALO_TRY(CALO_DISPATCH(calo_estimate_noise)(ctx, noisy));
-        calo_estimated(result, "--sigma %.3g", 255 * calo_noise_at(&noisy->noise, 0, 0, 0.5f));
+        record_noise(&noisy->noise, result);
     } else {
-        assume_white((float)params->sigma / 255, noisy);
+        if (params->noise.count)
+            CALO_TRY(CALO_DISPATCH(calo_choose_compression)(ctx, noisy));
+        noisy->noise = given_noise(params);
+        calo_expect_clipping(noisy);
     }
-    scale_noise((float)params->strength, &noisy->noise);
+    scale_noise((float)params->strength, noisy);
     return CALO_OK;
 }
 
@@ -86,6 +129,8 @@ static calo_status average(calo_context *ctx, calo_frames frames, const calo_den
 
     calo_denoise_params remaining = *params;
     remaining.sigma /= sqrt(burst->count);
+    for (int i = 0; i < remaining.noise.count; i++)
+        remaining.noise.values[i] /= sqrt(burst->count);
     *noisy = (calo_noisy){*mean};
     CALO_TRY(model_noise(ctx, &remaining, noisy, &(calo_result){0}));
     noisy->clipped[0] = first.clipped[0];
@@ -96,6 +141,7 @@ static calo_status average(calo_context *ctx, calo_frames frames, const calo_den
 static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, calo_result *result)
 {
     const calo_denoise_params *params = data;
+    CALO_TRY(check_options(ctx, params));
     calo_noisy noisy = {inputs.images[0]};
     CALO_TRY(model_noise(ctx, params, &noisy, result));
     CALO_SCOPED calo_image *mean = NULL;

@@ -13,6 +13,7 @@ typedef calo_status calo_denoiser(calo_context *ctx, const calo_noisy *noisy, ca
 calo_denoiser calo_denoise_gaussian CALO_PER_ISA(calo_denoise_gaussian);
 calo_denoiser calo_denoise_nlm CALO_PER_ISA(calo_denoise_nlm);
 calo_denoiser calo_denoise_bm3d CALO_PER_ISA(calo_denoise_bm3d);
+calo_denoiser calo_denoise_dct CALO_PER_ISA(calo_denoise_dct);
 
 calo_status calo_denoise_by(calo_context *ctx, calo_denoise_method method, const calo_noisy *noisy,
                             calo_image *to) CALO_PER_ISA(calo_denoise_by);

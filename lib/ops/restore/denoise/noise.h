@@ -10,11 +10,13 @@
 enum {
     CALO_NOISE_LEVELS = 5,
     CALO_NOISE_STEPS = 8,
+    CALO_MID_GREY = CALO_NOISE_STEPS / 2,
 };
 
 /* Level l is the picture reduced l times by 2x2 means, and its figure is the RMS of the noise in
  * that level's orthonormal Haar details. White noise of sigma in each of R, G and B therefore has
- * sigma everywhere, while the samples of level l vary by sigma / 2^l. */
+ * sigma everywhere, while the samples of level l vary by sigma / 2^l. The figures are those from
+ * before any clipping, and all of them follow brightness by one curve. */
 typedef struct calo_noise {
     /* By level, opponent channel, and brightness in even steps from 0 to 1. White is 1. */
     float sigma[CALO_NOISE_LEVELS][3][CALO_NOISE_STEPS + 1];
@@ -28,11 +30,16 @@ typedef struct calo_noisy {
     float clipped[2];
     /* Radiance is seen as asinh(light / knee) / range, mostly within 0 to 1. Zero: as it is. */
     float knee, range;
+    float radius; /* of a method's window in pixels, if the user chose one; else zero */
 } calo_noisy;
 
 /* Any area in opponent channels, with its alpha. Beyond the picture it is mirrored. */
 calo_block calo_noisy_load(calo_tile *tile, const calo_noisy *noisy, calo_rect area)
     CALO_PER_ISA(calo_noisy_load);
+
+/* The same for a block of the picture's stored values, in place. */
+void calo_noisy_convert(const calo_noisy *noisy, calo_block *block)
+    CALO_PER_ISA(calo_noisy_convert);
 
 /* Stores the tile's part of a denoised block, which it spoils: back to RGB, and rid of the bias
  * that clipping gave the noise. The block has the alpha that was loaded. */
@@ -58,6 +65,27 @@ static inline float calo_noise_at(const calo_noise *noise, int level, int channe
     const float *sigma = noise->sigma[level][channel];
     return calo_lerpf(sigma[step], sigma[step + 1], position - (float)step);
 }
+
+/* Turns a plane of luma into the model's curve: how much noise there is, as a multiple of that at
+ * mid-grey. */
+void calo_noise_follow(const calo_noisy *noisy, calo_plane luma) CALO_PER_ISA(calo_noise_follow);
+
+/* The figure between levels, or beyond them that of the nearest. */
+float calo_noise_between(const calo_noise *noise, float level, int channel, float brightness);
+
+/* The standard deviation of a single sample, to which every level adds. */
+float calo_noise_per_sample(const calo_noise *noise, int channel, float brightness);
+
+/* The model whose figures are `mid_grey`, by level and channel, times `curve`, by brightness. */
+calo_noise calo_noise_of(const float mid_grey[CALO_NOISE_LEVELS * 3],
+                         const float curve[CALO_NOISE_STEPS + 1]);
+
+/* Sets `clipped` from the model. Only integer samples are taken to have been clipped. */
+void calo_expect_clipping(calo_noisy *noisy);
+
+/* Sets `knee` and `range`, if the picture is radiance. */
+calo_status calo_choose_compression(calo_context *ctx, calo_noisy *noisy)
+    CALO_PER_ISA(calo_choose_compression);
 
 /* Measures all of `noisy` from its `image`. Any figure may be zero. */
 calo_status calo_estimate_noise(calo_context *ctx, calo_noisy *noisy)

@@ -53,13 +53,18 @@ static void unclip(const float sigma[2], calo_plane plane)
     }
 }
 
+void calo_noisy_convert(const calo_noisy *noisy, calo_block *block)
+{
+    for (int c = 0; c < block->colours && noisy->knee > 0; c++)
+        compress(noisy, block->colour[c]);
+    if (block->colours == 3)
+        calo_block_transform(block, &to_opponent);
+}
+
 calo_block calo_noisy_load(calo_tile *tile, const calo_noisy *noisy, calo_rect area)
 {
     calo_block block = calo_block_load(tile, (calo_view){noisy->image, CALO_STORED}, area);
-    for (int c = 0; c < block.colours && noisy->knee > 0; c++)
-        compress(noisy, block.colour[c]);
-    if (block.colours == 3)
-        calo_block_transform(&block, &to_opponent);
+    calo_noisy_convert(noisy, &block);
     return block;
 }
 
@@ -85,20 +90,36 @@ void calo_noisy_store(calo_tile *tile, const calo_noisy *noisy, calo_block *bloc
     calo_block_store(tile, (calo_view){to, CALO_STORED}, &inner);
 }
 
-void calo_noise_lookup(const calo_noise *noise, int level, int channel, calo_plane brightness,
-                       calo_plane sigma)
+/* Interpolates figures times `gain`, at `from` times `per_unit`. A sum of ramps, one for each step,
+ * is quicker than gathering. */
+static void interpolate(const float *figure, float gain, calo_plane from, float per_unit,
+                        calo_plane to)
 {
-    /* A sum of ramps, one for each step, is quicker than gathering. */
-    const float *figure = noise->sigma[level][channel];
     float rise[CALO_NOISE_STEPS];
     for (int i = 0; i < CALO_NOISE_STEPS; i++)
         rise[i] = figure[i + 1] - figure[i];
-    CALO_EACH_VECTOR (x, y, sigma) {
-        const vf position = vf_at(brightness, x, y) * (float)CALO_NOISE_STEPS;
+    CALO_EACH_VECTOR (x, y, to) {
+        const vf position = vf_at(from, x, y) * (per_unit * CALO_NOISE_STEPS);
         vf sum = vf_splat(figure[0]);
-#pragma GCC unroll 8
         for (int i = 0; i < CALO_NOISE_STEPS; i++)
             sum += rise[i] * vf_clamp(position - (float)i, 0, 1);
-        vf_put(sigma, x, y, vf_at_least(sum, 0));
+        vf_put(to, x, y, vf_at_least(gain * sum, 0));
     }
+}
+
+void calo_noise_lookup(const calo_noise *noise, int level, int channel, calo_plane brightness,
+                       calo_plane sigma)
+{
+    interpolate(noise->sigma[level][channel], 1, brightness, 1, sigma);
+}
+
+void calo_noise_follow(const calo_noisy *noisy, calo_plane luma)
+{
+    const float *largest = noisy->noise.sigma[0][0]; /* any band but an empty one has the curve */
+    for (int band = 1; band < 3 * CALO_NOISE_LEVELS; band++) {
+        const float *figure = noisy->noise.sigma[band / 3][band % 3];
+        largest = figure[CALO_MID_GREY] > largest[CALO_MID_GREY] ? figure : largest;
+    }
+    interpolate(largest, 1 / calo_maxf(largest[CALO_MID_GREY], 1e-20f), luma,
+                calo_brightness_per_luma(calo_colours(noisy->image)), luma);
 }

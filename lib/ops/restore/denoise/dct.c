@@ -1,0 +1,146 @@
+/* Pierazzo, Morel and Facciolo, "Multi-scale DCT denoising" (2017): a hard threshold and then
+ * Wiener's gains on sliding patches, at more than one scale, since a patch cannot see noise that is
+ * larger than itself.
+ *
+ * The paper denoises each scale apart and then mixes their spectra, which needs the whole picture
+ * in float. Here the noise found in a small copy is subtracted before the picture itself is
+ * denoised, as in Lebrun, Colom and Morel, "Multiscale image blind denoising" (2015). */
+#include "core/simd.h"
+#include "math/pyramid.h"
+#include "math/sliding_dct.h"
+#include "ops/restore/denoise/methods.h"
+
+enum {
+    STEP = 2,
+    HALO = 2 * (CALO_DCT_SIDE - STEP),
+    TILE_WIDTH = 224, /* with the halo, nearly a whole number of strips */
+    TILE_HEIGHT = 128,
+    SMALL_LEVEL = 2, /* one at half size gained nothing */
+    FACTOR = 1 << SMALL_LEVEL,
+};
+
+/* Tuned on photographs with white noise and with a simulated camera's. */
+static const float finest_frequency = 7; /* the DCT's frequency that level 0 stands for */
+static const float small_share = 0.8f;   /* of its noise, that the small copy is told of */
+static const float blotch_share = 0.5f;  /* of the coarsest noise, that is gone with the blotches */
+static const float wiener_share = 0.85f; /* of the noise, since the pilot has lost detail */
+
+typedef struct dct_job {
+    const calo_noisy *noisy;
+    calo_plane small[3];    /* the picture at SMALL_LEVEL */
+    calo_plane blotches[3]; /* the noise found in it */
+    calo_image *to;
+} dct_job;
+
+/* The noise in each coefficient of a patch at `level`, for mid-grey. */
+static calo_sliding_dct settings_for(const calo_noise *noise, int level, int channel)
+{
+    calo_sliding_dct settings = {.step = STEP};
+    for (int v = 0; v < CALO_DCT_SIDE; v++)
+        for (int u = v == 0; u < CALO_DCT_SIDE; u++) {
+            const float frequency = hypotf((float)u, (float)v);
+            const float between = (float)level + log2f(finest_frequency / frequency);
+            const float in_small_copy = expf(-powf(frequency * FACTOR / CALO_DCT_SIDE, 2));
+            const float share =
+                level == 0 ? 1 - blotch_share * in_small_copy : small_share / FACTOR;
+            settings.sigma[v][u] = share * calo_noise_between(noise, between, channel, 0.5f);
+        }
+    return settings;
+}
+
+static void denoise_plane(calo_tile *tile, calo_sliding_dct settings, calo_plane scale,
+                          calo_plane from, calo_plane to)
+{
+    const size_t mark = calo_tile_mark(tile);
+    const calo_plane pilot = calo_tile_plane(tile, from.width, from.height);
+    settings.scale = scale;
+    calo_slide_dct(tile, from, &settings, pilot);
+
+    settings.pilot = pilot;
+    for (int v = 0; v < CALO_DCT_SIDE; v++)
+        for (int u = 0; u < CALO_DCT_SIDE; u++)
+            settings.sigma[v][u] *= wiener_share;
+    calo_slide_dct(tile, from, &settings, to);
+    calo_tile_rewind(tile, mark);
+}
+
+static void subtract(calo_plane from, calo_plane what, calo_plane to)
+{
+    CALO_EACH_VECTOR (x, y, to)
+        vf_put(to, x, y, vf_at(from, x, y) - vf_at(what, x, y));
+}
+
+static void shrink_tile(calo_tile *tile, const void *data)
+{
+    const dct_job *job = data;
+    const calo_rect source =
+        calo_shrink_source(tile->area, FACTOR, job->to->width, job->to->height);
+    const calo_block block = calo_noisy_load(tile, job->noisy, source);
+    for (int c = 0; c < block.colours; c++)
+        calo_shrink_plane(tile, block.colour[c], FACTOR,
+                          calo_plane_crop(job->small[c], tile->area));
+}
+
+static calo_rect with_halo(calo_rect area)
+{
+    area.width = calo_pieces(area.width, STEP) * STEP;
+    area.height = calo_pieces(area.height, STEP) * STEP;
+    return calo_rect_grow(area, HALO);
+}
+
+static void small_tile(calo_tile *tile, const void *data)
+{
+    const dct_job *job = data;
+    const calo_rect area = with_halo(tile->area);
+    const calo_rect inner = {HALO, HALO, tile->area.width, tile->area.height};
+    const calo_plane scale = calo_tile_plane(tile, area.width, area.height);
+    const calo_plane clean = calo_tile_plane(tile, area.width, area.height);
+    calo_plane_extract(job->small[0], area.x, area.y, CALO_MIRROR, scale);
+    calo_noise_follow(job->noisy, scale);
+    for (int c = 0; c < calo_colours(job->to); c++) {
+        const calo_plane small = calo_tile_window(tile, job->small[c], area, CALO_MIRROR);
+        denoise_plane(tile, settings_for(&job->noisy->noise, SMALL_LEVEL, c), scale, small, clean);
+        subtract(calo_plane_crop(small, inner), calo_plane_crop(clean, inner),
+                 calo_plane_crop(job->blotches[c], tile->area));
+    }
+}
+
+static void full_tile(calo_tile *tile, const void *data)
+{
+    const dct_job *job = data;
+    const calo_rect area = with_halo(tile->area);
+    calo_block block = calo_noisy_load(tile, job->noisy, area);
+    const calo_plane scale = calo_enlarged(tile, job->small[0], FACTOR, area);
+    calo_noise_follow(job->noisy, scale);
+    for (int c = 0; c < block.colours; c++) {
+        const size_t mark = calo_tile_mark(tile);
+        const calo_plane plane = block.colour[c];
+        subtract(plane, calo_enlarged(tile, job->blotches[c], FACTOR, area), plane);
+        calo_tile_rewind(tile, mark);
+        denoise_plane(tile, settings_for(&job->noisy->noise, 0, c), scale, plane, plane);
+    }
+    calo_noisy_store(tile, job->noisy, &block, job->to);
+}
+
+calo_status calo_denoise_dct(calo_context *ctx, const calo_noisy *noisy, calo_image *to)
+{
+    dct_job job = {noisy, .to = to};
+    calo_job shrink = calo_shrink_job(to->width, to->height, FACTOR);
+    const int colours = calo_colours(to);
+    const size_t footprint = calo_plane_footprint(shrink.width, shrink.height);
+    CALO_SCOPED float *memory = calo_alloc(ctx, 2 * colours * footprint, sizeof *memory);
+    if (!memory)
+        return CALO_SYSTEM_FAILURE;
+    for (int c = 0; c < colours; c++) {
+        job.small[c] = calo_plane_at(memory + c * footprint, shrink.width, shrink.height);
+        job.blotches[c] =
+            calo_plane_at(memory + (colours + c) * footprint, shrink.width, shrink.height);
+    }
+    shrink.run = shrink_tile;
+    shrink.data = &job;
+    CALO_TRY(calo_tiles(ctx, &shrink));
+    CALO_TRY(calo_tiles(
+        ctx, &(calo_job){shrink.width, shrink.height, small_tile, &job, TILE_WIDTH, TILE_HEIGHT}));
+    return calo_tiles(ctx, &(calo_job){to->width, to->height, full_tile, &job, TILE_WIDTH,
+                                       TILE_HEIGHT, .progress = true});
+}

@@ -1,0 +1,150 @@
+#include "ops/restore/denoise/survey.h"
+
+#include "core/random.h"
+#include "core/simd.h"
+
+enum {
+    SIDE = CALO_SURVEY_SIDE,
+    MOST_PATCHES = 2048,
+    GRID = 8, /* patches start on JPEG's grid, so that its blocks' edges are not fine detail */
+};
+
+typedef struct survey_job {
+    const calo_noisy *noisy;
+    int across, down;
+    calo_surveyed *patches;
+} survey_job;
+
+static float mean_of(calo_plane plane)
+{
+    vf sum = {0};
+    CALO_EACH_VECTOR (x, y, plane)
+        sum += vf_keep(vf_first(plane.width - x), vf_at(plane, x, y));
+    return vf_sum(sum) / (float)(plane.width * plane.height);
+}
+
+/* The share of the noise's variance that clipping has left. Where it cuts off a share p of Gaussian
+ * samples, that is (1 - p)^1.55 to within 0.02. */
+static float unclipped_share(const calo_block *block)
+{
+    const float tolerance = 1e-6f;
+    float share = 0;
+    for (int c = 0; c < block->colours; c++) {
+        vi clipped = {0};
+        CALO_EACH_VECTOR (x, y, block->area) {
+            const vf sample = vf_at(block->colour[c], x, y);
+            clipped -= (sample == 0) | (vf_abs(sample - 1) < tolerance);
+        }
+        share += powf(1 - vf_sum(vf_from_int(clipped)) / (SIDE * SIDE), 1.55f);
+    }
+    return share / (float)block->colours;
+}
+
+typedef struct details {
+    float energy, evenness;
+} details;
+
+/* Half the sums and half the differences of neighbouring lanes. */
+VF_INLINE void pair_up(vf first, vf second, vi inside, vf *sum, vf *difference)
+{
+    const vf left = vf_keep(inside, vf_even(first, second));
+    const vf right = vf_keep(inside, vf_odd(first, second));
+    *sum = (left + right) / 2;
+    *difference = (left - right) / 2;
+}
+
+/* One level of the orthonormal Haar transform, which leaves the approximation in `plane`. */
+static details split_off_details(calo_plane *plane)
+{
+    const calo_plane fine = *plane;
+    plane->width /= 2;
+    plane->height /= 2;
+    vf sizes = {0}, squares = {0}, all_across = {0}, all_down = {0};
+    CALO_EACH_VECTOR (x, y, *plane) {
+        const vf top[2] = {vf_at(fine, 2 * x, 2 * y), vf_at(fine, 2 * x + VF_LANES, 2 * y)};
+        const vf low[2] = {vf_at(fine, 2 * x, 2 * y + 1), vf_at(fine, 2 * x + VF_LANES, 2 * y + 1)};
+        const vi inside = vf_first(plane->width - x);
+        vf coarse, across, down, diagonal;
+        pair_up(top[0] + low[0], top[1] + low[1], inside, &coarse, &across);
+        pair_up(top[0] - low[0], top[1] - low[1], inside, &down, &diagonal);
+        vf_put(*plane, x, y, coarse);
+        sizes += vf_abs(across) + vf_abs(down) + vf_abs(diagonal);
+        squares += across * across + down * down + diagonal * diagonal;
+        all_across += across;
+        all_down += down;
+    }
+    const float count = (float)(plane->width * plane->height), total = vf_sum(squares);
+    const float ramp = (powf(vf_sum(all_across), 2) + powf(vf_sum(all_down), 2)) / count;
+    return (details){calo_clampf((total - ramp) / (3 * count - 2), 0, CALO_HUGE),
+                     calo_clampf(powf(vf_sum(sizes), 2) / (3 * count * total), 0, 1)};
+}
+
+static calo_surveyed survey_patch(calo_tile *tile, const calo_noisy *noisy, int x, int y)
+{
+    const float least_unclipped = 0.25f, least_opacity = 0.02f;
+    calo_block block = calo_block_load(tile, (calo_view){noisy->image, CALO_STORED},
+                                       (calo_rect){x, y, SIDE, SIDE});
+    const float unclipped = unclipped_share(&block);
+    if (unclipped < least_unclipped || (block.alpha.data && mean_of(block.alpha) < least_opacity))
+        return (calo_surveyed){0};
+
+    calo_noisy_convert(noisy, &block);
+    calo_surveyed patch = {mean_of(block.colour[0]) * calo_brightness_per_luma(block.colours)};
+    for (int c = 0; c < block.colours; c++)
+        for (int level = 0; level < CALO_SURVEY_LEVELS; level++) {
+            const details found = split_off_details(&block.colour[c]);
+            patch.energy[level][c] = found.energy / unclipped;
+            if (c == 0 && level == 1)
+                patch.evenness = found.evenness;
+        }
+    patch.usable = patch.energy[0][0] + patch.energy[CALO_SURVEY_LEVELS - 1][0] > 0;
+    return patch;
+}
+
+static int places_along(int length)
+{
+    return calo_maxi(length - SIDE, 0) / GRID + 1;
+}
+
+/* Somewhere in one of `count` equal stretches, so that no regular pattern is met in step. */
+static int place(int length, int stretch, int count, uint64_t seed)
+{
+    const int64_t places = places_along(length);
+    const int first = (int)(places * stretch / count), end = (int)(places * (stretch + 1) / count);
+    return GRID * (first + calo_random_below(seed, stretch, end - first));
+}
+
+static void survey_tile(calo_tile *tile, const void *data)
+{
+    const survey_job *job = data;
+    const calo_image *image = job->noisy->image;
+    const size_t mark = calo_tile_mark(tile);
+    for (int i = 0, row = tile->area.y; i < job->across; i++) {
+        job->patches[row * job->across + i] =
+            survey_patch(tile, job->noisy, place(image->width, i, job->across, row),
+                         place(image->height, row, job->down, MOST_PATCHES + i));
+        calo_tile_rewind(tile, mark);
+    }
+}
+
+calo_status calo_survey_noise(calo_context *ctx, const calo_noisy *noisy, calo_survey **survey)
+{
+    const int columns = places_along(noisy->image->width),
+              rows = places_along(noisy->image->height);
+    const int down = calo_clampi((int)sqrt((double)MOST_PATCHES * rows / columns), 1,
+                                 calo_mini(rows, MOST_PATCHES));
+    const int across = calo_mini(columns, MOST_PATCHES / down);
+    CALO_SCOPED calo_survey *made =
+        calo_alloc_zeroed(ctx, 1, sizeof *made + (size_t)across * down * sizeof(calo_surveyed));
+    if (!made)
+        return CALO_SYSTEM_FAILURE;
+    const survey_job job = {noisy, across, down, made->patches};
+    CALO_TRY(calo_tiles(ctx, &(calo_job){1, down, survey_tile, &job, 1, 1}));
+
+    made->colours = calo_colours(noisy->image);
+    for (int i = 0; i < across * down; i++)
+        if (made->patches[i].usable)
+            made->patches[made->count++] = made->patches[i];
+    *survey = CALO_TAKE(made);
+    return CALO_OK;
+}

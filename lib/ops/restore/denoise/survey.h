@@ -1,0 +1,41 @@
+/* What the noise is estimated from: the energy of the Haar details in a sample of patches. */
+#ifndef CALO_OPS_DENOISE_SURVEY_H
+#define CALO_OPS_DENOISE_SURVEY_H
+
+#include "ops/restore/denoise/noise.h"
+
+enum {
+    CALO_SURVEY_SIDE = 32,
+    CALO_SURVEY_LEVELS = 4,
+};
+
+typedef struct calo_surveyed {
+    float brightness;
+    /* The mean square of the details by level and channel, less what a ramp accounts for, and as it
+     * would have been without clipping. */
+    float energy[CALO_SURVEY_LEVELS][3];
+    /* The squared mean size of luma's details at level 1, over their mean square: 2 / pi for
+     * Gaussian noise, and less where a few edges hold the energy. */
+    float evenness;
+    bool usable; /* opaque, not all of one brightness, and not mostly clipped */
+} calo_surveyed;
+
+typedef struct calo_survey {
+    int count, colours;
+    calo_surveyed patches[];
+} calo_survey;
+
+/* The usable patches, which may be none. The survey is a block for CALO_SCOPED. */
+calo_status calo_survey_noise(calo_context *ctx, const calo_noisy *noisy, calo_survey **survey)
+    CALO_PER_ISA(calo_survey_noise);
+
+/* The quantiser's step in luma's lowest frequencies, where white is 1, if the samples still show
+ * that they came from a JPEG of quality 93 or less. Otherwise zero. */
+calo_status calo_find_jpeg_step(calo_context *ctx, const calo_image *image, float *step)
+    CALO_PER_ISA(calo_find_jpeg_step);
+
+/* Fills in the model from a survey of at least one patch. */
+calo_status calo_fit_noise(calo_context *ctx, const calo_survey *survey, float jpeg_step,
+                           calo_noise *noise);
+
+#endif
