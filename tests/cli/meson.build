@@ -3,6 +3,7 @@ bash = find_program('bash')
 cli_suites = [
   'arguments',
   'batches',
+  'bursts',
   'companions',
   'demosaic',
   'editing',

@@ -89,8 +89,10 @@ static calo_status register_frames(calo_context *ctx, calo_frames frames, calo_b
                         i + 1, calo_image_name(image));
             continue;
         }
+        calo_image alike = *image; /* radiance and display pictures may be mixed */
+        alike.kind = frames.images[0]->kind;
         burst->frames[burst->count++] =
-            (calo_burst_frame){calo_encoded(image), found.map, .gain = {1, 1, 1}};
+            (calo_burst_frame){calo_encoded(&alike), found.map, .gain = {1, 1, 1}};
     }
     return CALO_OK;
 }

@@ -92,7 +92,7 @@ static void add_block(const ledger *sums, const calo_block *block, const calo_pl
         for (int x = 0; x < weights.width; x += VF_LANES) {
             const vi inner = vf_first(weights.width - 1 - x) & ~vf_first(1 - x);
             pixels p;
-            p.weight = vf_keep(inner, vf_at(weights, x, y));
+            p.weight = vf_keep(inner, vf_clamp(vf_at(weights, x, y), 0, 1));
             for (int c = 0; c < own.colours; c++)
                 p.value[c] = vf_at(block->colour[c], x, y);
             for (int axis = 0; axis < 2; axis++)
