@@ -6,9 +6,10 @@
 #include "ops/restore/superres/enlarge.h"
 #include "ops/restore/superres/equations.h"
 
-/* In the frames' pixels. With its halo, a tile has about 256 samples of the grid along a side. */
+/* In the frames' pixels. With its halo, a tile has about 300 samples of the grid along a side. */
 enum {
     HALO = 8,
+    HALO_SIGMAS = 16, /* undoing a blur reaches much further than the blur */
     COARSE_TILE = 112,
     FINE_TILE = 64,
 };
@@ -36,7 +37,7 @@ static void resolve_tile(calo_tile *tile, const void *data)
     const int scale = job->scale;
     const calo_rect own = {tile->area.x / scale, tile->area.y / scale, tile->area.width / scale,
                            tile->area.height / scale};
-    calo_rect area = calo_rect_grow(own, HALO);
+    calo_rect area = calo_rect_grow(own, calo_maxi(HALO, (int)(HALO_SIGMAS * job->blur)));
     area.width = calo_pieces(area.width, CALO_MAX_LANES) * CALO_MAX_LANES;
     const calo_equations equations = calo_gather_equations(tile, job->burst, area, scale);
     calo_block block = {{area.x * scale, area.y * scale, area.width * scale, area.height * scale},
