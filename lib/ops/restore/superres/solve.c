@@ -31,7 +31,7 @@ static const float luma_in_chroma = 0.02f; /* the share of its squared change th
 
 /* Frames disagree at edges by more than their noise, through errors of registration and of focus.
  * So no spring is slacker than this for each frame. */
-static const float least_stiffness = 0.0005f;
+static const float least_stiffness = 0.0004f;
 
 /* The steps are stable for a rate below 2 (1 + momentum). */
 static const float rate = 2.5f, momentum = 0.6f;
@@ -216,11 +216,17 @@ static void advance(solver *s, int c, float stride)
 }
 
 /* A frame's pixel is the mean of scale by scale samples, which has a variance of (scale^2 - 1) / 12
- * along each axis. The spline itself has 1 / 4. */
-static float blur_beyond_spline(int scale, float lens)
+ * along each axis. The spline has 1 / 4 of its own, and three taps make up the rest. */
+static calo_gaussian blur_beyond_spline(int scale, float lens)
 {
-    const float s = (float)scale;
-    return sqrtf((s * s - 4) / 12 + s * s * lens * lens);
+    const calo_gaussian soft = calo_gaussian_of((float)scale * lens);
+    if (scale == 2)
+        return soft;
+    const float side = (float)(scale * scale - 4) / 24, *w = soft.weight;
+    calo_gaussian both = {soft.radius + 1};
+    for (int i = 0; i <= both.radius; i++)
+        both.weight[i] = (1 - 2 * side) * w[i] + side * (w[i > 0 ? i - 1 : 1] + w[i + 1]);
+    return both;
 }
 
 static prior new_prior(const solver *s, const calo_burst *burst, int channel)
@@ -236,7 +242,7 @@ void calo_solve_equations(calo_tile *tile, const calo_burst *burst, const calo_e
                           float blur, calo_plane solution[3])
 {
     const int colours = equations->colours, priors = colours == 3 ? 2 : 1;
-    solver s = {tile, equations, calo_gaussian_of(blur_beyond_spline(equations->scale, blur)),
+    solver s = {tile, equations, blur_beyond_spline(equations->scale, blur),
                 grid_like(tile, equations->right[0])};
     for (int c = 0; c < colours; c++) {
         s.now[c] = grid_like(tile, s.density);
