@@ -123,7 +123,7 @@ static calo_status average(calo_context *ctx, calo_frames frames, const calo_den
     /* Averaging keeps the bias that clipping gave each frame, so that is undone once, last. */
     calo_stage(ctx, "denoising the first frame", 0.1);
     noisy->clipped[0] = noisy->clipped[1] = 0;
-    CALO_TRY(CALO_DISPATCH(calo_denoise_by)(ctx, CALO_DENOISE_GAUSSIAN, noisy, calm));
+    CALO_TRY(CALO_DISPATCH(calo_denoise_by)(ctx, CALO_DENOISE_DCT, noisy, calm));
     calo_stage(ctx, "averaging", 0.2);
     CALO_TRY(CALO_DISPATCH(calo_average_burst)(ctx, burst, calm, *mean));
 

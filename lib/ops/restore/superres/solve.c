@@ -33,6 +33,10 @@ static const float luma_in_chroma = 0.02f; /* the share of its squared change th
  * So no spring is slacker than this for each frame. */
 static const float least_stiffness = 0.0004f;
 
+/* In the frames' pixels. It matters only on the finer grids, where detail that no lens passes would
+ * otherwise be made up to explain small errors. */
+static const float sharpest_lens = 0.14f;
+
 /* The steps are stable for a rate below 2 (1 + momentum). */
 static const float rate = 2.5f, momentum = 0.6f;
 
@@ -219,9 +223,9 @@ static void advance(solver *s, int c, float stride)
  * along each axis. The spline has 1 / 4 of its own, and three taps make up the rest. */
 static calo_gaussian blur_beyond_spline(int scale, float lens)
 {
-    const calo_gaussian soft = calo_gaussian_of((float)scale * lens);
     if (scale == 2)
-        return soft;
+        return calo_gaussian_of(2 * lens);
+    const calo_gaussian soft = calo_gaussian_of((float)scale * hypotf(lens, sharpest_lens));
     const float side = (float)(scale * scale - 4) / 24, *w = soft.weight;
     calo_gaussian both = {soft.radius + 1};
     for (int i = 0; i <= both.radius; i++)
