@@ -8,8 +8,8 @@
 #include "ops/restore/denoise/methods.h"
 
 enum {
-    TILE_WIDTH = 112,
-    TILE_HEIGHT = 64,
+    TILE_WIDTH = 240,
+    TILE_HEIGHT = 48,
 };
 
 typedef struct settings {
@@ -35,10 +35,10 @@ static const settings for_grey[] = {
 static const settings measured_colour = {INFINITY, 1, 5, 0.75f, 1.5f, 0.3f};
 static const settings measured_grey = {INFINITY, 2, 5, 0.75f, 1.5f};
 
-/* Three quarters of a sample's variance lie in the finest level. The coarser ones count for more
- * than their due here, as noise that neighbours share makes distances scatter more. Tuned likewise.
- */
-static const float finest_share = 0.65f;
+/* Noise that neighbours share makes distances scatter more than its variance suggests, so the
+ * variance is drawn this far towards that of a coarse level. Tuned likewise. */
+static const float coarse_share = 0.13f;
+static const int coarse_level = 2;
 
 static const float least_own_weight = 1e-8f;
 static const float least_variance = 1e-14f; /* far below a step of 16 bits */
@@ -160,12 +160,11 @@ VF_INLINE void average_patches(calo_tile *tile, const comparison *work, int side
         }
 }
 
-static float sample_variance(const calo_noise *noise, int channel, int step)
+static float expected_variance(const calo_noise *noise, int channel, int step)
 {
-    float variance = powf(noise->sigma[CALO_NOISE_LEVELS - 1][channel][step], 2);
-    for (int level = CALO_NOISE_LEVELS - 2; level >= 0; level--)
-        variance = calo_lerpf(variance, powf(noise->sigma[level][channel][step], 2), finest_share);
-    return variance;
+    const float fine = calo_noise_per_sample(noise, channel, (float)step / CALO_NOISE_STEPS);
+    const float coarse = noise->sigma[coarse_level][channel][step];
+    return calo_lerpf(fine * fine, coarse * coarse, coarse_share);
 }
 
 static void find_variances(const calo_noise *noise, const comparison *work)
@@ -175,7 +174,7 @@ static void find_variances(const calo_noise *noise, const comparison *work)
     for (int i = 0; i <= CALO_NOISE_STEPS; i++) {
         variance[i] = least_variance;
         for (int c = 0; c < work->colours; c++)
-            variance[i] += (c ? work->settings.chroma : 1) * sample_variance(noise, c, i);
+            variance[i] += (c ? work->settings.chroma : 1) * expected_variance(noise, c, i);
     }
     const float per_sum = calo_brightness_per_luma(work->colours) / (float)(side * side);
     for (int y = 0; y < work->per_variance.height; y++) {

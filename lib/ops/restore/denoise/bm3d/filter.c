@@ -47,13 +47,10 @@ static void tabulate_noise(const calo_noise *noise, int channel, const float *fr
 {
     for (int u = 0; u < SIDE; u++)
         for (int v = 0; v < SIDE; v++) {
-            const float octaves = log2f(finest_frequency / hypotf(frequency[u], frequency[v]));
-            const float position = calo_clampf(octaves, 0, CALO_NOISE_LEVELS - 1);
-            const int level = calo_mini((int)position, CALO_NOISE_LEVELS - 2);
-            const float *fine = noise->sigma[level][channel],
-                        *coarse = noise->sigma[level + 1][channel];
+            const float level = log2f(finest_frequency / hypotf(frequency[u], frequency[v]));
             for (int i = 0; i <= CALO_NOISE_STEPS; i++) {
-                const float sigma = calo_lerpf(fine[i], coarse[i], position - (float)level);
+                const float sigma =
+                    calo_noise_between(noise, level, channel, (float)i / CALO_NOISE_STEPS);
                 set_coefficient(&filter->variance[i], u, v,
                                 calo_maxf(sigma * sigma, least_variance));
             }
