@@ -23,8 +23,7 @@ bool takes_frames(const request *asked)
     return is_many(calo_op_arity(asked->op, asked->own.values));
 }
 
-/* The flag that makes the inputs frames of one scene, or NULL. */
-static const calo_param *gathering_flag(const calo_op *op)
+const calo_param *gathering_flag(const calo_op *op)
 {
     for (const calo_param *param = op->params; param->name; param++)
         if (param->gathers)

@@ -34,6 +34,9 @@ calo_status print_version(void);
 /* Whether the inputs are frames of one scene, rather than a batch. */
 bool takes_frames(const request *asked);
 
+/* The flag that makes the inputs frames of one scene, or NULL. */
+const calo_param *gathering_flag(const calo_op *op);
+
 /* The commands' own functions. */
 calo_status operate(const request *asked);
 extern const command compare_command;

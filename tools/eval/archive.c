@@ -1,7 +1,7 @@
 #include "archive.h"
 
 #include <string.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
 #include "escape.h"
 #include "folders.h"
@@ -82,13 +82,19 @@ calo_status archive_save(attempt *work, const char *folder, scene_id scene, cons
     return CALO_OK;
 }
 
+/* A run that was forced into the folder may have left an earlier one's file of the other kind. */
 void archive_find(const char *folder, scene_id scene, const char *method, text_list *paths)
 {
     SCOPED char *stem = new_stem(folder, scene, method);
-    for (int i = 0; i < COUNT(extensions) && paths->count == 0; i++) {
+    time_t newest = 0;
+    for (int i = 0; i < COUNT(extensions); i++) {
         SCOPED char *path = new_text("%s.%s", stem, extensions[i]);
-        if (access(path, F_OK) == 0)
-            text_list_add(paths, path);
+        struct stat file;
+        if (stat(path, &file) != 0 || file.st_mtime < newest)
+            continue;
+        newest = file.st_mtime;
+        text_list_clear(paths);
+        text_list_add(paths, path);
     }
     if (paths->count == 0 && is_folder(stem))
         list_folder(stem, is_picture_name, paths);

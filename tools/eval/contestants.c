@@ -59,24 +59,33 @@ static calo_status check_own_axes(const protocol *rules, const axes *sweep, text
     return CALO_OK;
 }
 
-/* By default every row of the operation's table that is not an alias, so a new method joins in. */
+/* Every row of the operation's table that is not an alias, so that a new method joins in. */
+static void add_usual_methods(const protocol *rules, const calo_param *method, text_list *methods)
+{
+    if (rules->task->methods) {
+        add_listed_items(methods, rules->task->methods);
+        return;
+    }
+    for (const calo_choice *choice = method->choices; choice->name; choice++)
+        if (choice->help)
+            text_list_add(methods, choice->name);
+    if (rules->task->burst_method && bound_value(&rules->conditions.points[0], "burst"))
+        text_list_add(methods, rules->task->burst_method);
+}
+
 static calo_status choose_methods(const protocol *rules, text_list *methods)
 {
     const calo_param *method = calo_param_find(rules->op->params, "method");
     const text_list *given = all_values(rules->asked, "methods");
-    if (given->count == 1 && strcmp(given->items[0], "none") == 0)
-        return CALO_OK;
+    if (given->count == 0)
+        add_usual_methods(rules, method, methods);
     for (int i = 0; i < given->count; i++)
-        add_listed_items(methods, given->items[i]);
-    if (given->count == 0 && rules->task->methods)
-        add_listed_items(methods, rules->task->methods);
-    if (methods->count == 0)
-        for (const calo_choice *choice = method->choices; choice->name; choice++)
-            if (choice->help)
-                text_list_add(methods, choice->name);
+        if (strcmp(given->items[i], "none") != 0)
+            add_listed_items(methods, given->items[i]);
     SCOPED void *params = new_array(1, rules->op->params_size);
     for (int i = 0; i < methods->count; i++)
-        TRY(parse_setting(rules->asked->ctx, "methods", method, methods->items[i], params));
+        if (!is_burst_method(rules->task, methods->items[i]))
+            TRY(parse_setting(rules->asked->ctx, "methods", method, methods->items[i], params));
     return CALO_OK;
 }
 

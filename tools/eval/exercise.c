@@ -124,10 +124,12 @@ static calo_status degrade(attempt *work, exercise *posed, const calo_image *ker
     params.blur = kernel;
     calo_result spoilt;
     TRY(calo_degrade(work->ctx, posed->truth, &params, &spoilt));
-    calo_image **made = spoilt.image ? &spoilt.image : spoilt.frames;
-    for (int i = 0; i < (spoilt.frames ? spoilt.frame_count : 1); i++) {
-        *add_input(posed) = made[i];
-        made[i] = NULL;
+    if (spoilt.image)
+        *add_input(posed) = spoilt.image;
+    spoilt.image = NULL;
+    for (int i = 0; i < spoilt.frame_count; i++) {
+        *add_input(posed) = spoilt.frames[i];
+        spoilt.frames[i] = NULL;
     }
     calo_result_clear(&spoilt);
     return CALO_OK;

@@ -1,18 +1,23 @@
-report_page = custom_target('report_page.c',
-  input: files('report/embed.py', 'report/page.html'),
-  output: 'report_page.c',
-  depend_files: files(
-    'report/data.js',
-    'report/main.js',
-    'report/plot.js',
-    'report/style.css',
-    'report/tables.js',
-    'report/viewer.js',
-  ),
-  command: [find_program('python3'), '@INPUT@', '@OUTPUT@'],
-)
+# The report's files, each of which becomes an array such as report_page_html.
+eval_sources = []
+foreach file : [
+  'data.js',
+  'main.js',
+  'page.html',
+  'plot.js',
+  'style.css',
+  'tables.js',
+  'viewer.js',
+]
+  name = 'report_' + file.underscorify()
+  eval_sources += custom_target(name,
+    input: 'report' / file,
+    output: name + '.c',
+    command: [embed, name, '@INPUT@', '@OUTPUT@'],
+  )
+endforeach
 
-eval_sources = [report_page] + files(
+eval_sources += files(
   'archive.c',
   'bindings.c',
   'contestants.c',
@@ -25,6 +30,7 @@ eval_sources = [report_page] + files(
   'outputs.c',
   'pictures.c',
   'protocol.c',
+  'rehearsal.c',
   'report.c',
   'results.c',
   'run.c',

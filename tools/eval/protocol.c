@@ -12,7 +12,7 @@ static const task tasks[] = {
      .degradations = {"blur=motion:15,30", "noise=2.55"}, .undoes_in_linear = true},
     {"demosaic", RESTORING, "psnr,ssim,ciede2000", .border = 10, .degradations = {"mosaic=RGGB"}},
     {"superres", RESTORING, "psnr,ssim", .channels = CALO_COMPARE_Y, .border = BORDER_OF_SCALE,
-     .degradations = {"scale=2"}},
+     .degradations = {"scale=2"}, .burst_method = "burst"},
     {"devignette", RESTORING, "psnr,ciede2000", .degradations = {"vignette=-0.7,0.2,0"},
      .methods = "estimate"},
     {"merge", MERGING, "psnr,ssim",
@@ -26,7 +26,7 @@ static const struct {
     const char *option, *in_degrade, *fact;
     bool is_evident; /* any camera would know it, so it is told even to the blind */
 } shortcuts[] = {
-    {"bracket", "bracket", "times"},      {"burst", "burst", "burst", true},
+    {"bracket", "bracket", "times"},      {"burst", "burst", "frames", true},
     {"vignette", "vignette", "vignette"}, {"blur", "blur", "kernel"},
     {"scale", "reduce", "scale", true},   {"mosaic", "mosaic", "pattern", true},
     {"noise", "noise", "sigma"},
@@ -43,6 +43,11 @@ const task *task_named(const char *operation)
 bool has_truth(const task *job)
 {
     return job->kind == RESTORING || job->kind == MERGING;
+}
+
+bool is_burst_method(const task *job, const char *method)
+{
+    return job->burst_method && strcmp(job->burst_method, method) == 0;
 }
 
 static calo_status refuse_operation(const char *name)
@@ -179,8 +184,8 @@ static calo_status choose_scoring(protocol *rules)
     const eval_options *options = rules->options;
     const task *job = rules->task;
     /* Pairs that come without their kernel are a blind test too. */
-    bool is_adrift =
-        job->blind_metrics && (rules->blind || !bound_value(&rules->conditions.points[0], "blur"));
+    bool is_adrift = job->blind_metrics &&
+                     (rules->options->blind || !bound_value(&rules->conditions.points[0], "blur"));
     rules->compare = calo_compare_defaults();
     rules->compare.channels =
         all_values(asked, "channels")->count ? options->channels : job->channels;
@@ -195,8 +200,7 @@ calo_status protocol_open(const request *asked, protocol *opened)
 {
     const char *name = asked->inputs.items[0];
     const eval_options *options = asked->own.values;
-    *opened =
-        (protocol){asked, options, task_named(name), calo_op_find(name), .blind = options->blind};
+    *opened = (protocol){asked, options, task_named(name), calo_op_find(name)};
     if (!opened->task)
         return refuse_operation(name);
     TRY(choose_conditions(opened));
@@ -230,7 +234,7 @@ void add_facts(const protocol *rules, const bindings *condition, const calo_degr
     bind_value(facts, "threads", threads);
     for (int i = 0; i < condition->names.count; i++) {
         const char *name = condition->names.items[i], *value = condition->values.items[i];
-        if (rules->blind && !is_evident(name))
+        if (rules->options->blind && !is_evident(name))
             continue;
         bind_value(facts, name, value);
         int row = shortcut_named(name);
@@ -264,7 +268,7 @@ json_t *protocol_as_json(const protocol *rules)
     }
     json_object_set_new(all, "quantise", json_boolean(options->quantises));
     if (has_truth(rules->task))
-        json_object_set_new(all, "blind", json_boolean(rules->blind));
+        json_object_set_new(all, "blind", json_boolean(rules->options->blind));
     json_object_set_new(all, "channels",
                         json_string(rules->compare.channels == CALO_COMPARE_Y ? "y" : "rgb"));
     int border = rules->compare.border;

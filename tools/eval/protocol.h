@@ -23,6 +23,9 @@ typedef struct task {
     int border, blind_border;
     const char *degradations[3]; /* the usual ones, as NAME=VALUE */
     const char *methods;         /* those that can run, if not all */
+    /* What to call its way with several frames, if that ignores --method. The methods then get only
+     * the first frame. */
+    const char *burst_method;
     bool undoes_in_linear; /* it works in linear light, though the papers degrade stored values */
 } task;
 
@@ -39,12 +42,12 @@ typedef struct protocol {
     calo_compare_params compare;
     calo_metric metrics[CALO_METRIC_COUNT]; /* those that it measures, in the order given */
     int metric_count;
-    bool blind;
 } protocol;
 
 /* NULL if eval has none for that operation. */
 const task *task_named(const char *operation);
 bool has_truth(const task *job);
+bool is_burst_method(const task *job, const char *method);
 
 /* Prints why it fails. The caller ends with protocol_close in any case. */
 calo_status protocol_open(const request *asked, protocol *opened);

@@ -7,15 +7,16 @@
 #include "escape.h"
 #include "summary.h"
 
-/* The page before and after its data, as report/embed.py writes them. */
-extern const char report_opening[], report_closing[];
+/* The files in the folder report. */
+extern const unsigned char report_page_html[], report_style_css[], report_data_js[],
+    report_tables_js[], report_plot_js[], report_viewer_js[], report_main_js[];
 
 enum {
     OVERVIEW_SIDE = 200,
     OVERVIEW_QUALITY = 75,
 };
 
-/* Of a photograph as PNG in base 64: denoised Kodak pictures take about 2, and noisy ones 4. */
+/* Of a photograph as PNG in base 64, as measured on demosaiced Kodak pictures. */
 static const double bytes_for_pixel = 2.5;
 
 report report_new(double bytes, int scene_count)
@@ -134,22 +135,59 @@ static void put_data(const char *id, const char *json, FILE *stream)
     fputs("</script>\n", stream);
 }
 
-/* Each scene's pictures have an element of their own, which is parsed only when it is shown. */
-char *report_page(const report *page, json_t *document)
+static void put_results(const report *page, json_t *document, FILE *stream)
 {
     SCOPED char *caption = new_caption(document);
     json_auto_t *data = json_pack("{s:O, s:s, s:O}", "results", document, "caption", caption,
                                   "scenes", page->scenes);
     SCOPED char *json = needed(json_dumps(data, JSON_COMPACT | JSON_REAL_PRECISION(7)));
-    char *html;
-    size_t size;
-    FILE *stream = needed(open_memstream(&html, &size));
-    fputs(report_opening, stream);
     put_data("data", json, stream);
+}
+
+/* Each scene's pictures have an element of their own, which is parsed only when it is shown. */
+static void put_pictures(const report *page, FILE *stream)
+{
     for (int i = 0; i < page->pictures.count; i++) {
         SCOPED char *id = new_text("scene-%d", i);
         put_data(id, page->pictures.items[i], stream);
     }
-    fputs(report_closing, stream);
+}
+
+/* A line of the page that refers to a file gives way to that file. */
+static void put_line(const char *line, FILE *stream)
+{
+    static const struct {
+        const char *reference, *tag;
+        const unsigned char *text;
+    } files[] = {
+        {"href=\"style.css\"", "style", report_style_css},
+        {"src=\"data.js\"", "script", report_data_js},
+        {"src=\"tables.js\"", "script", report_tables_js},
+        {"src=\"plot.js\"", "script", report_plot_js},
+        {"src=\"viewer.js\"", "script", report_viewer_js},
+        {"src=\"main.js\"", "script", report_main_js},
+    };
+    for (int i = 0; i < COUNT(files); i++)
+        if (strstr(line, files[i].reference)) {
+            fprintf(stream, "<%s>\n%s</%s>\n", files[i].tag, files[i].text, files[i].tag);
+            return;
+        }
+    fprintf(stream, "%s\n", line);
+}
+
+char *report_page(const report *page, json_t *document)
+{
+    char *html;
+    size_t size;
+    FILE *stream = needed(open_memstream(&html, &size));
+    SCOPED char *lines = new_text("%s", report_page_html);
+    for (char *rest = lines, *line; (line = strsep(&rest, "\n"));) {
+        if (starts_with(line, "<!-- data -->"))
+            put_results(page, document, stream);
+        else if (starts_with(line, "<!-- pictures -->"))
+            put_pictures(page, stream);
+        else
+            put_line(line, stream);
+    }
     return needed(fclose(stream) == 0 ? html : NULL);
 }

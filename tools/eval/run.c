@@ -2,14 +2,12 @@
  * it, and score the results. One thing runs at a time, so that the times mean something. */
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "archive.h"
 #include "console.h"
 #include "escape.h"
-#include "folders.h"
 #include "outputs.h"
-#include "template.h"
+#include "rehearsal.h"
 #include "trial.h"
 
 typedef struct contest {
@@ -25,55 +23,6 @@ typedef struct contest {
     gallery shown;
     int unusable; /* pictures that were passed over, under any condition */
 } contest;
-
-/* One folder for every condition would have its pictures scored under all but their own. */
-static calo_status check_place(const char *option, const char *place, const exercise *first,
-                               const exercise *other)
-{
-    SCOPED char *a = fill_placeholders(place, &first->places);
-    SCOPED char *b = fill_placeholders(place, &other->places);
-    if (strcmp(a, b) == 0 && strcmp(first->condition, other->condition) != 0)
-        return FAIL(CALO_BAD_USAGE,
-                    "--%s: %s cannot serve both %s and %s; put {condition} in it, say", option,
-                    place, first->condition, other->condition);
-    bool is_fixed = strcmp(b, place) == 0 && !is_renaming(place);
-    if (is_fixed && !is_folder(place))
-        return FAIL(CALO_BAD_INPUT, "--%s: there is no folder %s", option, place);
-    return CALO_OK;
-}
-
-static calo_status check_condition(const contest *run, const exercise *first, const exercise *other)
-{
-    const char *pairs = run->options->pairs, *blur = bound_value(&other->places, "blur");
-    if (blur)
-        TRY(check_placeholders("blur", blur, &other->places));
-    if (pairs) {
-        TRY(check_placeholders("pairs", pairs, &other->places));
-        TRY(check_place("pairs", pairs, first, other));
-    }
-    for (const contestant *who = run->field.all; who < run->field.all + run->field.count; who++) {
-        TRY(trial_check(who, other));
-        if (who->kind == ELSEWHERE && who->settings.names.count == 0)
-            TRY(check_place("results", who->source, first, other));
-    }
-    return CALO_OK;
-}
-
-/* Tries the commands and places on a picture that stands for all. */
-static calo_status rehearse(const contest *run)
-{
-    const subject anyone = {"", "set", "picture"};
-    const grid *conditions = &run->rules.conditions;
-    exercise first = exercise_new(&run->rules, &anyone, &conditions->points[0], "");
-    calo_status status = CALO_OK;
-    for (int i = 0; i < conditions->count && status == CALO_OK; i++) {
-        exercise other = exercise_new(&run->rules, &anyone, &conditions->points[i], "");
-        status = check_condition(run, &first, &other);
-        exercise_clear(&other);
-    }
-    exercise_clear(&first);
-    return status;
-}
 
 static calo_status save(const contest *run, const exercise *posed, const char *method,
                         calo_frames frames)
@@ -193,7 +142,7 @@ static calo_status open_contest(contest *run)
     const request *asked = run->asked;
     TRY(protocol_open(asked, &run->rules));
     TRY(lineup_open(&run->rules, &run->field));
-    TRY(rehearse(run));
+    TRY(rehearse(&run->rules, &run->field));
     TRY(read_shard(run->options->shard, &run->part));
     if (run->options->save)
         run->saved = new_results_path(run->options->save, run->part);

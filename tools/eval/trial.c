@@ -6,7 +6,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "console.h"
 #include "pictures.h"
 #include "template.h"
 
@@ -16,6 +15,7 @@ typedef struct invocation {
     const char *scratch;
     bool is_tool;
     text_list words;
+    int frames; /* how many of the inputs it gets */
     const char *input_extension;
     char *output;
     bool names_input, names_output; /* or else those are its standard streams */
@@ -29,7 +29,7 @@ static char *new_input_path(const invocation *call, int frame)
 static void add_input_words(invocation *call, const char *word, const char *placeholder,
                             bindings *values)
 {
-    for (int i = 0; i < call->posed->input_count; i++) {
+    for (int i = 0; i < call->frames; i++) {
         SCOPED char *path = new_input_path(call, i);
         bind_value(values, placeholder, path);
         SCOPED char *filled = fill_placeholders(word, values);
@@ -44,7 +44,7 @@ static void add_option(invocation *call, const char *name, const char *value)
     text_list_add(&call->words, word);
 }
 
-/* Those that the operation has an option for. A fact such as burst=8 sets a flag. */
+/* Those that the operation has an option for. */
 static void add_known_options(invocation *call, const bindings *values)
 {
     for (int i = 0; i < values->names.count; i++) {
@@ -56,6 +56,20 @@ static void add_known_options(invocation *call, const bindings *values)
     }
 }
 
+/* A method that cannot use several frames gets the first, which sets the geometry. */
+static void choose_method(invocation *call, const char *method)
+{
+    const protocol *rules = call->posed->rules;
+    const calo_param *flag = gathering_flag(rules->op);
+    const bool is_for_bursts = is_burst_method(rules->task, method);
+    if (!is_for_bursts)
+        add_option(call, "method", method);
+    if (flag && (rules->task->burst_method ? is_for_bursts : call->frames > 1))
+        add_option(call, flag->name, NULL);
+    else if (rules->op->arity == CALO_ONE_TO_ONE)
+        call->frames = 1;
+}
+
 static void invoke_method(invocation *call, const contestant *who)
 {
     static const char *const bits[] = {[CALO_U8] = "8", [CALO_U16] = "16", [CALO_F32] = "32"};
@@ -65,7 +79,7 @@ static void invoke_method(invocation *call, const contestant *who)
     call->input_extension = "tif";
     call->output = new_text("%s/out.tif", call->scratch);
     text_list_add(&call->words, posed->rules->op->name);
-    add_option(call, "method", who->source);
+    choose_method(call, who->source);
     add_option(call, "format", "pipe");
     add_option(call, "bits", bits[result_type(posed)]);
     add_option(call, "quiet", NULL);
@@ -91,13 +105,12 @@ static const char *extension_asked(const char *placeholder, const char *file)
     if (!starts_with(placeholder, file))
         return NULL;
     const char *rest = placeholder + strlen(file);
-    return !*rest                                                              ? rest
-           : *rest == '.' && calo_format_writable(calo_format_named(rest + 1)) ? rest + 1
-                                                                               : NULL;
+    if (*rest == '.' && calo_format_writable(calo_format_named(rest + 1)))
+        return rest + 1;
+    return *rest ? NULL : rest;
 }
 
-/* The first of the placeholders that stands for that file, or NULL. */
-static const char *placeholder_for(const text_list *placeholders, const char *file)
+const char *placeholder_for(const text_list *placeholders, const char *file)
 {
     for (int i = 0; i < placeholders->count; i++)
         if (extension_asked(placeholders->items[i], file))
@@ -128,7 +141,7 @@ static void invoke_external(invocation *call, const contestant *who, const text_
     bind_value(&values, out ? out : "out", call->output);
     SCOPED char *input_mark = new_text("{%s}", in ? in : "in");
     text_list words = {0};
-    split_command(who->source, &words); /* which trial_check has seen succeed */
+    split_command(who->source, &words); /* which the rehearsal has seen succeed */
     for (int i = 0; i < words.count; i++) {
         SCOPED char *filled = fill_placeholders(words.items[i], &values);
         if (in && strstr(words.items[i], input_mark))
@@ -145,7 +158,7 @@ static void invoke_external(invocation *call, const contestant *who, const text_
  */
 static calo_status write_inputs(attempt *work, const invocation *call)
 {
-    for (int i = 0; i < call->posed->input_count; i++) {
+    for (int i = 0; i < call->frames; i++) {
         calo_image bare = *call->posed->inputs[i];
         if (!call->posed->rules->options->pairs)
             bare.meta = (calo_metadata){.assumed = bare.meta.assumed};
@@ -167,7 +180,7 @@ static calo_status run_program(attempt *work, const launcher *starter, const inv
                                launch_cost *cost)
 {
     const eval_options *options = call->posed->rules->options;
-    if (!call->names_input && call->posed->input_count > 1)
+    if (!call->names_input && call->frames > 1)
         return ATTEMPT_FAIL(work, CALO_BAD_INPUT,
                             "the command needs {in}, as there are several frames");
     SCOPED char *input = call->names_input ? NULL : new_input_path(call, 0);
@@ -193,16 +206,20 @@ static calo_status read_output(attempt *work, const invocation *call, calo_image
 {
     const exercise *posed = call->posed;
     TRY(calo_load(work->ctx, call->output, NULL, result));
+    /* Integers that were made from radiance keep only its primaries. */
+    const calo_space encoded = {calo_space_named(CALO_SRGB).curve, posed->truth->space.to_xyz};
     bool keeps_kind = posed->truth->kind == CALO_DISPLAY || (*result)->type == CALO_F32;
     if (call->is_tool ? must_assume_linear(posed) : keeps_kind)
         adopt_encoding(posed, *result);
+    else if (!call->is_tool)
+        calo_image_set_space(*result, &encoded);
     return CALO_OK;
 }
 
 static calo_status run_contestant(attempt *work, const launcher *starter, const contestant *who,
                                   const exercise *posed, calo_image **result, launch_cost *cost)
 {
-    invocation call = {posed, starter->scratch};
+    invocation call = {posed, starter->scratch, .frames = posed->input_count};
     text_list placeholders = {0};
     add_placeholders(&placeholders, who->source);
     if (who->kind == BUILT_IN)
@@ -247,33 +264,4 @@ calo_status trial_run(attempt *work, const launcher *starter, const contestant *
     default:
         return run_contestant(work, starter, who, posed, result, cost);
     }
-}
-
-static calo_status check_command(const contestant *who, bindings *known)
-{
-    text_list placeholders = {0}, words = {0};
-    add_placeholders(&placeholders, who->source);
-    const char *in = placeholder_for(&placeholders, "in"),
-               *out = placeholder_for(&placeholders, "out");
-    bind_value(known, in ? in : "in", "");
-    bind_value(known, out ? out : "out", "");
-    calo_status status = split_command(who->source, &words);
-    if (status == CALO_OK)
-        status = check_placeholders("external", who->source, known);
-    text_list_clear(&placeholders);
-    text_list_clear(&words);
-    return status;
-}
-
-calo_status trial_check(const contestant *who, const exercise *posed)
-{
-    if (who->kind != EXTERNAL && who->kind != ELSEWHERE)
-        return CALO_OK;
-    bindings known = {0};
-    bind_all(&known, who->kind == EXTERNAL ? &posed->facts : &posed->places);
-    bind_all(&known, &who->settings);
-    calo_status status = who->kind == EXTERNAL ? check_command(who, &known)
-                                               : check_placeholders("results", who->source, &known);
-    bindings_clear(&known);
-    return status;
 }

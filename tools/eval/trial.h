@@ -6,8 +6,9 @@
 #include "contestants.h"
 #include "exercise.h"
 
-/* Refuses, with a message, a command or a place that could never work. */
-calo_status trial_check(const contestant *who, const exercise *posed);
+/* The first of a command's placeholders that stands for the file "in" or "out", perhaps with an
+ * extension; or NULL. */
+const char *placeholder_for(const text_list *placeholders, const char *file);
 
 /* The cost is NaN for one that ran no program. */
 calo_status trial_run(attempt *work, const launcher *starter, const contestant *who,

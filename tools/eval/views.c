@@ -62,7 +62,7 @@ static void add_differences(cell_sums cells, const calo_image *a, const calo_ima
                           *to = picture_row(b, y) + 3 * CELL * x;
             int sum = 0;
             for (int i = 0; i < 3 * CELL; i++)
-                sum += abs(from[i] - to[i]);
+                sum += (from[i] - to[i]) * (from[i] - to[i]);
             *sum_at(cells, x + 1, y / CELL + 1) += sum;
         }
 }

@@ -1,7 +1,7 @@
 // Quality against time. Better is always up, and a line joins the methods that no quicker one beats.
 "use strict";
 
-const plotArea = { left: 56, right: 548, top: 12, bottom: 288 };
+const plotArea = { left: 66, right: 548, top: 12, bottom: 288 };
 const letterWidth = 6.8; // on average, in the plot's units
 const lineHeight = 13;
 

@@ -6,6 +6,9 @@ const zoomSteps = [1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32
 const errorGain = 8;
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
+// The pictures come last in the file, so that the tables need not wait for them.
+const pageIsRead = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
+
 function decode(url) {
   const image = new Image();
   image.src = url;
@@ -56,6 +59,7 @@ class Viewer {
   // `describe(name)` gives a view's score as text.
   async show(scene, describe) {
     this.awaited = scene;
+    await pageIsRead;
     const [overview, ...urls] = JSON.parse(byId(`scene-${scene.index}`).textContent);
     const images = await Promise.all(urls.map(decode));
     if (this.awaited !== scene) return;
@@ -67,6 +71,7 @@ class Viewer {
     this.zoom ??= Math.max(this.fittingZoom(), 2);
     byId("overview").src = overview;
     byId("errors").parentNode.hidden = scene.views[0] !== "truth";
+    byId("viewer").inert = false;
     this.describeExtent();
     this.makeTiles();
     offer(byId("left"), scene.views);
@@ -140,6 +145,14 @@ class Viewer {
     this.centre.x = clamp(this.centre.x + x / this.zoom, 0, kept.width);
     this.centre.y = clamp(this.centre.y + y / this.zoom, 0, kept.height);
     this.draw();
+  }
+
+  // A point on the stage, in screen pixels from its middle, becomes what the tiles show.
+  lookAt(point) {
+    const { x, y } = this.placeOn(this.canvas);
+    this.centre.x = (point.x + this.canvas.width / 2 - x) / this.zoom;
+    this.centre.y = (point.y + this.canvas.height / 2 - y) / this.zoom;
+    this.pan(0, 0);
   }
 
   slideTo(percent) {
@@ -235,9 +248,13 @@ class Viewer {
         else this.pan(last.x - now.x, last.y - now.y);
         last = now;
       };
+      stage.onpointerup = (up) => {
+        stage.onpointermove = stage.onpointerup = null;
+        const isClick = Math.hypot(up.clientX - down.clientX, up.clientY - down.clientY) < 3;
+        if (isClick && down.target !== byId("divider")) this.lookAt(fromMiddle(up));
+      };
     };
-    stage.onpointerup = stage.onpointercancel = () => (stage.onpointermove = null);
-    stage.ondblclick = (event) => this.zoomBy(event.shiftKey ? -2 : 2, fromMiddle(event));
+    stage.onpointercancel = () => (stage.onpointermove = null);
 
     // The wheel alone still scrolls the page. A touchpad's pinch comes as many small turns.
     const turnForStep = 40;
