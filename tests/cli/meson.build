@@ -7,6 +7,7 @@ cli_suites = [
   'companions',
   'demosaic',
   'editing',
+  'eval',
   'frames',
   'geometry',
   'hdr',
@@ -29,3 +30,12 @@ foreach name : cli_suites
     timeout: 300,
   )
 endforeach
+
+# The system's Python comes first, since that is the one that has the system's Selenium.
+test('cli/report', find_program('/usr/bin/python3', 'python3'),
+  args: [files('test_report.py'), fs.parent(calo.full_path())],
+  depends: tools,
+  protocol: 'tap',
+  suite: 'cli',
+  timeout: 300,
+)
