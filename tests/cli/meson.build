@@ -12,6 +12,7 @@ cli_suites = [
   'geometry',
   'hdr',
   'info',
+  'kernels',
   'measuring',
   'layers',
   'output',

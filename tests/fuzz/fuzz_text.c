@@ -1,6 +1,7 @@
-/* Text as the value of every parameter of every operation, as a per-frame file, and as a shape. */
+/* Text as the value of every parameter of every operation, a per-frame file, a kernel and a shape. */
 #include "core/operation.h"
 #include "fuzz.h"
+#include "math/kernel.h"
 #include "ops/edit/shape.h"
 
 static void parse_as(calo_context *ctx, const calo_op *op, const calo_param *param,
@@ -31,6 +32,9 @@ static calo_status parse(calo_context *ctx, const uint8_t *data, size_t size)
     for (const calo_op *const *op = calo_ops(); *op; op++)
         for (const calo_param *param = (*op)->params; param->name; param++)
             parse_as(ctx, *op, param, text, frames);
+    CALO_SCOPED calo_plane matrix = {0}, formula = {0};
+    calo_kernel_from_text(ctx, text, &matrix);
+    calo_kernel_from_formula(ctx, text, &formula);
     CALO_SCOPED calo_step *shape = NULL;
     return calo_shape_parse(ctx, text, &(calo_canvas){8, 8}, &shape);
 }

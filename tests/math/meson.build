@@ -7,6 +7,7 @@ suites += [
 simd_suites += [
   'math/blur',
   'math/distance',
+  'math/kernel',
   'math/multigrid',
   'math/network',
   'math/pyramid',

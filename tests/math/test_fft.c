@@ -57,6 +57,9 @@ START_TEST(good_sizes_have_small_factors)
     ck_assert_int_eq(calo_fft_size(11), 12);
     ck_assert_int_eq(calo_fft_size(4000), 4000);
     ck_assert_int_eq(calo_fft_size(4001), 4032);
+    ck_assert_int_eq(calo_fft_quick_size(7), 8);
+    ck_assert_int_eq(calo_fft_quick_size(513), 640);
+    ck_assert_int_eq(calo_fft_quick_size(769), 1024);
 }
 
 void add_tests(TCase *tests)

@@ -14,6 +14,7 @@ simd_suites += [
   'ops/color2gray',
   'ops/compare',
   'ops/degrade',
+  'ops/deblur',
   'ops/demosaic',
   'ops/devignette',
   'ops/fuse',

@@ -17,8 +17,10 @@ typedef struct calo_deblur_params {
     /* What a point of light at (width / 2, height / 2) became, at any scale. NULL: estimate it. */
     const calo_image *kernel;
     calo_deblur_method method;
-    double sigma;      /* the noise, where white is 255: smoother and softer, with less ringing */
-    double iterations; /* Richardson-Lucy grows sharper and noisier; the others settle */
+    double sigma;        /* the noise, where white is 255: smoother and softer */
+    double kernel_error; /* the RMS error of the kernel's spectrum, 0 to 1: softer, with less
+                            ringing */
+    double iterations;   /* Richardson-Lucy grows sharper and noisier; the others settle */
     bool
         save_kernel; /* asks for an extra: the kernel as a text, and as a picture whose peak is 1 */
 } calo_deblur_params;

@@ -17,6 +17,12 @@ typedef struct dialect {
     bool rows_wrap;         /* a row goes on past the end of a line */
 } dialect;
 
+static calo_span without_comment(calo_span line)
+{
+    const char *comment = memchr(line.start, '#', line.length);
+    return comment ? (calo_span){line.start, (int)(comment - line.start)} : line;
+}
+
 /* Whether blanks alone stand between two numbers. */
 static bool has_bare_gap(calo_span line)
 {
@@ -35,8 +41,11 @@ static dialect dialect_of(const char *text)
     calo_lines lines = {text};
     calo_span line = {text, 0};
     calo_next_line(&lines, &line);
-    if (line.start[0] == '[')
-        return (dialect){"];", "[, \t", 0, line.start[1] == '['};
+    line = without_comment(line);
+    if (line.start[0] == '[') {
+        const bool nested = line.start[1 + strspn(line.start + 1, " \t\r\n")] == '[';
+        return (dialect){"];", "[, \t", 0, nested};
+    }
     if (memchr(line.start, ';', line.length))
         return (dialect){"", ";", ';'};
     if (memchr(line.start, ',', line.length) && !has_bare_gap(line))
@@ -52,8 +61,6 @@ typedef struct reader {
 
 static calo_status read_number(calo_context *ctx, reader *matrix, calo_span cell)
 {
-    if (cell.length > 2 && cell.start[0] == '"' && cell.start[cell.length - 1] == '"')
-        cell = (calo_span){cell.start + 1, cell.length - 2};
     char plain[LONGEST_NUMBER + 1] = "";
     calo_append(plain, sizeof plain, "%.*s", cell.length, cell.start);
     char *comma = strchr(plain, ',');
@@ -75,12 +82,26 @@ static calo_status read_number(calo_context *ctx, reader *matrix, calo_span cell
     return CALO_OK;
 }
 
+/* Spreadsheets put quotes around a cell that holds the separator. */
+static bool next_cell(calo_span *row, const char *separators, calo_span *cell)
+{
+    if (!calo_next_field(row, separators, cell))
+        return false;
+    *cell = calo_span_trim(*cell);
+    if (cell->length == 0 || cell->start[0] != '"')
+        return true;
+    const char *end = row->start + row->length;
+    *row = (calo_span){cell->start, (int)(end - cell->start)};
+    calo_next_field(row, "\"", cell);
+    *row = row->length > 0 ? (calo_span){row->start + 1, row->length - 1} : *row;
+    return true;
+}
+
 static calo_status read_cells(calo_context *ctx, reader *matrix, const dialect *style,
                               calo_span row)
 {
     calo_span cell;
-    for (const char *gap = row.start; calo_next_field(&row, style->separators, &cell);) {
-        cell = calo_span_trim(cell);
+    for (const char *gap = row.start; next_cell(&row, style->separators, &cell);) {
         if (cell.length == 0)
             continue;
         int delimiters = matrix->column == 0;
@@ -112,8 +133,7 @@ static calo_status end_row(calo_context *ctx, reader *matrix)
 static calo_status read_line(calo_context *ctx, reader *matrix, const dialect *style,
                              calo_span line)
 {
-    const char *comment = memchr(line.start, '#', line.length);
-    line.length = comment ? (int)(comment - line.start) : line.length;
+    line = without_comment(line);
     for (calo_span row; calo_next_field(&line, style->row_ends, &row);) {
         CALO_TRY(read_cells(ctx, matrix, style, row));
         if (line.length > 0 || !style->rows_wrap)
@@ -126,8 +146,16 @@ static calo_status read_matrix(calo_context *ctx, const char *text, reader *matr
 {
     const dialect style = dialect_of(text);
     calo_lines lines = {text};
+    int indent = 0;
     for (calo_span line; calo_next_line(&lines, &line);) {
         matrix->line = lines.number;
+        /* Tabs before a row are its empty cells, unless they indent the first row too. */
+        int tabs = 0;
+        while (line.start - tabs > text && line.start[-tabs - 1] == '\t')
+            tabs++;
+        indent = matrix->height == 0 ? tabs : indent;
+        if (tabs > indent)
+            line = (calo_span){line.start - tabs, line.length + tabs};
         CALO_TRY(read_line(ctx, matrix, &style, line));
     }
     return end_row(ctx, matrix);

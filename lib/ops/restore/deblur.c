@@ -25,7 +25,9 @@ static const calo_param table[] = {
     {"method", CALO_PARAM_CHOICE, AT(method), "auto", .choices = methods, .unit = "NAME",
      .help = "the algorithm"},
     {"sigma", CALO_PARAM_NUMBER, AT(sigma), "auto", 0, 255, .unit = "LEVELS",
-     .help = "the noise, where white is 255: more is smoother, and rings less"},
+     .help = "the noise, where white is 255: more is smoother"},
+    {"kernel-error", CALO_PARAM_NUMBER, AT(kernel_error), "auto", 0, 1, .unit = "SHARE",
+     .help = "how far the kernel may be from the true blur: more rings less, and is softer"},
     {"iterations", CALO_PARAM_NUMBER, AT(iterations), "auto", 1, 10000, .unit = "COUNT",
      .help = "the steps of any method but wiener"},
     {"save-kernel", CALO_PARAM_OUTPUT, AT(save_kernel), .unit = "KERNEL", .is_text = true,
@@ -48,6 +50,21 @@ static calo_status save_kernel(calo_context *ctx, calo_plane kernel, calo_result
     return calo_kernel_to_image(ctx, kernel, 1 / calo_kernel_peak(kernel), &extra->image);
 }
 
+/* The noise and the kernel's error, which limit what can be brought back. */
+static calo_status measure_faults(calo_context *ctx, const calo_deblur_params *params,
+                                  calo_deblur_plan *plan, calo_result *result)
+{
+    calo_stage(ctx, "measuring the noise", 0.03);
+    CALO_TRY(calo_model_grain(ctx, params->sigma, plan));
+    if (isnan(params->sigma))
+        calo_estimated(result, "--sigma %.3g", 255 * plan->grain.sigma);
+    plan->kernel_error = (float)params->kernel_error;
+    CALO_TRY(CALO_DISPATCH(calo_measure_mismatch)(ctx, plan));
+    if (isnan(params->kernel_error))
+        calo_estimated(result, "--kernel-error %.3g", plan->kernel_error);
+    return CALO_OK;
+}
+
 static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, calo_result *result)
 {
     const calo_deblur_params *params = data;
@@ -61,7 +78,7 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, 
     if (plan.kernel.width == 1 && plan.kernel.height == 1)
         return calo_image_share(ctx, plan.image, &result->image);
 
-    CALO_TRY(calo_deblur_model_noise(ctx, params->sigma, &plan, result));
+    CALO_TRY(measure_faults(ctx, params, &plan, result));
     calo_stage(ctx, "deconvolving", 1);
     CALO_TRY(calo_image_like(ctx, plan.image, (calo_layout){0}, &result->image));
     return CALO_DISPATCH(calo_deconvolve)(ctx, &plan, result->image);

@@ -1,62 +1,46 @@
 /* Deconvolution and denoising in turn: the half-quadratic splitting of Zhang, Zuo, Gu and Zhang,
  * "Learning deep CNN denoiser prior for image restoration" (2017), with a sliding DCT in place of
- * their network. The denoiser is told the spectrum of the noise that each fit leaves, as in Foi,
- * Dabov, Katkovnik and Egiazarian, "Shape-adaptive DCT for denoising and image reconstruction"
- * (2006), which lets a few rounds do the work of many. */
-#include "core/simd.h"
+ * their network. The denoiser is told the spectrum of the noise that each fit leaves, which lets a
+ * few rounds do the work of many. Ringing that is broader than a patch gets past it, so each fit is
+ * tied to the estimate's gradients, shrunk as for a hyper-Laplacian, and not to its samples. */
 #include "math/blur.h"
 #include "math/sliding_dct.h"
 #include "ops/restore/deblur/problem.h"
 
 enum {
     SIDE = CALO_DCT_SIDE,
-    SAMPLES = 32, /* of the noise's spectrum, from zero to the highest frequency */
+    SAMPLES = 32,  /* of the noise's spectrum, from zero to the highest frequency */
+    FINE_STEP = 2, /* between patches */
+    COARSE_STEP = 4,
 };
 
 typedef struct settings {
-    /* A fit is pulled towards the last estimate by flat + rough * the frequency's roughness. */
-    float flat, rough;
-    float mistrust;  /* the share of that pull which is counted as noise */
+    calo_pull pull;
+    float mistrust;  /* the share of the pull that is counted as noise */
     float threshold; /* multiplies the noise for the hard threshold */
-    float wiener;    /* and for the Wiener stage */
 } settings;
 
-/* Goes geometrically from the first round to the last. Pulls are in units of the squared ratio of
- * noise to contrast. */
+/* The rounds go from the first to the last in even ratios. */
 typedef struct schedule {
     int rounds;
     settings first, last;
 } schedule;
 
-static float between(float first, float last, float t)
+/*CONSTANTS*/
+
+static float between(float first, float last, float done)
 {
-    return first * powf(last / first, t);
+    return first * powf(last / first, done);
 }
 
-static settings settings_for(const schedule *plan, int round, float ratio)
+static settings settings_for(const schedule *plan, int round, int rounds)
 {
-    const float t = plan->rounds > 1 ? (float)round / (float)(plan->rounds - 1) : 0.25f;
+    const float done = (float)round / (float)calo_maxi(rounds - 1, 1);
     const settings a = plan->first, b = plan->last;
-    return (settings){ratio * ratio * between(a.flat, b.flat, t),
-                      ratio * ratio * between(a.rough, b.rough, t),
-                      between(a.mistrust, b.mistrust, t), between(a.threshold, b.threshold, t),
-                      calo_lerpf(a.wiener, b.wiener, t)};
-}
-
-/* The plane that best fits both the evidence and an estimate. */
-static void fit(const calo_problem *problem, const calo_evidence *evidence, const settings *now,
-                calo_plane estimate, calo_plane fitted)
-{
-    const calo_optics *optics = problem->optics;
-    const calo_plane parts = calo_spectrum_parts(problem->work);
-    calo_fft_forward(optics->fft, estimate, problem->work);
-    CALO_EACH_VECTOR (x, y, parts) {
-        const vf pull = now->flat + now->rough * vf_at(optics->roughness, x, y);
-        vf_put(parts, x, y,
-               (vf_at(evidence->sum, x, y) + pull * vf_at(parts, x, y)) /
-                   (vf_at(evidence->weight, x, y) + pull));
-    }
-    calo_fft_backward(optics->fft, problem->work, fitted);
+    return (settings){{between(a.pull.strength, b.pull.strength, done),
+                       between(a.pull.small, b.pull.small, done)},
+                      between(a.mistrust, b.mistrust, done),
+                      between(a.threshold, b.threshold, done)};
 }
 
 /* The share of a DCT coefficient's variance that comes from each sampled frequency. */
@@ -82,10 +66,12 @@ static responses dct_responses(void)
     return all;
 }
 
-/* The denoiser's settings for what `fit` leaves, relative to the problem's map of the noise. */
-static calo_sliding_dct noise_of_fit(const calo_problem *problem, const calo_evidence *evidence,
-                                     const settings *now, const responses *dct)
+/* The denoiser's settings for what calo_fit leaves, relative to the problem's map of the noise. */
+static calo_sliding_dct noise_of_fit(const calo_problem *problem, int channel,
+                                     const calo_evidence *evidence, const settings *now,
+                                     const responses *dct)
 {
+    const float strength = now->pull.strength * powf(calo_noise_to_contrast(problem, channel), 2);
     float variance[SIDE][SIDE] = {0};
     for (int j = 0; j < 2 * SAMPLES; j++) {
         const int y = (2 * j + 1) * problem->work.height / (4 * SAMPLES);
@@ -94,7 +80,7 @@ static calo_sliding_dct noise_of_fit(const calo_problem *problem, const calo_evi
         for (int i = 0; i < SAMPLES; i++) {
             const int x = (2 * i + 1) * problem->work.width / (2 * SAMPLES);
             const float weight = calo_row(evidence->weight, y)[x];
-            const float pull = now->flat + now->rough * calo_row(problem->optics->roughness, y)[x];
+            const float pull = strength * calo_row(problem->optics->roughness, y)[x];
             const float power =
                 (weight + now->mistrust * pull) / ((weight + pull) * (weight + pull));
             for (int u = 0; u < SIDE; u++)
@@ -104,22 +90,29 @@ static calo_sliding_dct noise_of_fit(const calo_problem *problem, const calo_evi
             for (int u = 0; u < SIDE; u++)
                 variance[v][u] += across[u] * down[v] / 2;
     }
-    calo_sliding_dct noise = {.step = 2, .scale = problem->noise};
+    calo_sliding_dct noise = {.scale = problem->noise};
     for (int v = 0; v < SIDE; v++)
         for (int u = 0; u < SIDE; u++)
-            noise.sigma[v][u] = sqrtf(variance[v][u]) * powf(.87, hypotf(v, u) / 4 - 1);
+            noise.sigma[v][u] =
+                sqrtf(variance[v][u]) * powf(0.739, hypotf((float)v, (float)u) / 4 - 1);
     return noise;
 }
 
-/* Patches lie on every other pixel, and each `turn` takes another of the four ways to do that. */
+static int step_for(int round, int rounds)
+{
+    return round + 1 < rounds ? COARSE_STEP : FINE_STEP;
+}
+
+/* Each `turn` moves the grid of patches, so that the rounds average it away. */
 static void denoise(const calo_problem *problem, calo_plane from, calo_sliding_dct noise,
-                    float factor, int turn, calo_plane to)
+                    float factor, int step, int turn, calo_plane to)
 {
     const int dx = (turn + turn / 2) % 2, dy = turn % 2;
     const calo_rect part = {dx, dy, from.width - 2 * dx, from.height - 2 * dy};
     for (int v = 0; v < SIDE; v++)
         for (int u = 0; u < SIDE; u++)
             noise.sigma[v][u] *= factor;
+    noise.step = step;
     noise.scale = calo_plane_crop(noise.scale, part);
     if (noise.pilot.data)
         noise.pilot = calo_plane_crop(noise.pilot, part);
@@ -128,26 +121,25 @@ static void denoise(const calo_problem *problem, calo_plane from, calo_sliding_d
 
 static void solve_luma(const calo_problem *problem)
 {
-    schedule plan = {5, {.08, .067, .1, 1.16, 1.54}, {8, .5, .2, .84, .94}};
-    plan.rounds = problem->plan->iterations ? problem->plan->iterations : plan.rounds;
-    const float overshoot = 1.13 - 1;
+    const schedule luma_schedule = {5, {{.167, .84}, .095, .88}, {{4.9, .165}, .25, .63}};
+    const float overshoot = 1.22 - 1, wiener_factor = .9;
+    const int rounds = problem->plan->iterations ? problem->plan->iterations : luma_schedule.rounds;
     const calo_plane sharp = problem->seen.colour[0];
     const calo_plane fitted = calo_problem_plane(problem), estimate = calo_problem_plane(problem);
     const calo_evidence evidence = calo_problem_evidence(problem, 0);
     const responses dct = dct_responses();
     calo_plane_copy(sharp, estimate);
-    for (int round = 0; round < plan.rounds; round++) {
-        const settings now = settings_for(&plan, round, calo_noise_to_contrast(problem, 0));
-        fit(problem, &evidence, &now, estimate, fitted);
-        calo_sliding_dct noise = noise_of_fit(problem, &evidence, &now, &dct);
-        noise.step = round < plan.rounds - 9 ? 4 : 2;
-        denoise(problem, fitted, noise, now.threshold, round, sharp);
-        noise.step = 2;
+    for (int round = 0; round < rounds; round++) {
+        const settings now = settings_for(&luma_schedule, round, rounds);
+        calo_fit(problem, 0, &evidence, now.pull, estimate, fitted);
+        calo_sliding_dct noise = noise_of_fit(problem, 0, &evidence, &now, &dct);
+        denoise(problem, fitted, noise, now.threshold, step_for(round, rounds), round, sharp);
         noise.pilot = sharp;
-        denoise(problem, fitted, noise, now.wiener, round + 1, sharp);
-        CALO_EACH_VECTOR (x, y, sharp)
-            vf_put(estimate, x, y,
-                   vf_lerp(vf_at(sharp, x, y), vf_at(fitted, x, y), vf_splat(-overshoot)));
+        denoise(problem, fitted, noise, wiener_factor, FINE_STEP, round + 1, sharp);
+        CALO_EACH_VECTOR (x, y, sharp) {
+            const vf light = vf_at_least(vf_at(sharp, x, y), 0);
+            vf_put(estimate, x, y, light + overshoot * (light - vf_at(fitted, x, y)));
+        }
     }
 }
 
@@ -170,7 +162,7 @@ static guide guide_of(const calo_problem *problem, calo_plane spare)
 {
     const guide luma = {calo_problem_plane(problem), calo_problem_plane(problem)};
     calo_plane_copy(problem->seen.colour[0], spare);
-    local_mean(problem, spare, 1.5, luma.detail);
+    local_mean(problem, spare, 2.7, luma.detail);
     CALO_EACH_VECTOR (x, y, spare) {
         const vf detail = vf_at(spare, x, y) - vf_at(luma.detail, x, y);
         vf_put(luma.detail, x, y, detail);
@@ -189,7 +181,7 @@ static guide guide_of(const calo_problem *problem, calo_plane spare)
 static void take_lent(const calo_problem *problem, const guide *luma, calo_plane chroma,
                       calo_plane spare, calo_plane lent)
 {
-    local_mean(problem, chroma, 1.5, spare);
+    local_mean(problem, chroma, 2.7, spare);
     CALO_EACH_VECTOR (x, y, spare)
         vf_put(spare, x, y, (vf_at(chroma, x, y) - vf_at(spare, x, y)) * vf_at(luma->detail, x, y));
     local_mean(problem, spare, fminf(4, 3), lent);
@@ -203,23 +195,24 @@ static void take_lent(const calo_problem *problem, const guide *luma, calo_plane
 
 static void solve_chroma(const calo_problem *problem, int channel)
 {
-    const schedule plan = {3, {.006, .014, .04, 1}, {.12, .3, .04, 1}};
-    const calo_plane sharp = problem->seen.colour[channel];
+    const schedule chroma_schedule = {3, {{0.011, 7}, 0.08, 1.08}, {{0.9, 0.22}, 0.08, 0.71}};
+    const calo_plane sharp = problem->seen.colour[channel], estimate = calo_problem_plane(problem);
     const calo_plane fitted = calo_problem_plane(problem), lent = calo_problem_plane(problem);
-    const calo_plane spare = calo_problem_plane(problem);
     const calo_evidence evidence = calo_problem_evidence(problem, channel);
-    const guide luma = guide_of(problem, spare);
+    const guide luma = guide_of(problem, estimate);
     const responses dct = dct_responses();
-    for (int round = 0; round < plan.rounds; round++) {
-        const settings now = settings_for(&plan, round, calo_noise_to_contrast(problem, channel));
-        fit(problem, &evidence, &now, sharp, fitted);
-        take_lent(problem, &luma, fitted, spare, lent);
-        calo_sliding_dct noise = noise_of_fit(problem, &evidence, &now, &dct);
-        noise.step = round + 1 < plan.rounds ? 2 : 2;
-        denoise(problem, fitted, noise, now.threshold, round, fitted);
+    const int rounds = chroma_schedule.rounds;
+    calo_plane_copy(sharp, estimate);
+    for (int round = 0; round < rounds; round++) {
+        const settings now = settings_for(&chroma_schedule, round, rounds);
+        calo_fit(problem, channel, &evidence, now.pull, estimate, fitted);
+        take_lent(problem, &luma, fitted, estimate, lent);
+        const calo_sliding_dct noise = noise_of_fit(problem, channel, &evidence, &now, &dct);
+        denoise(problem, fitted, noise, now.threshold, step_for(round, rounds), round, fitted);
         CALO_EACH_VECTOR (x, y, sharp)
-            vf_put(sharp, x, y, vf_at(fitted, x, y) + vf_at(lent, x, y));
+            vf_put(estimate, x, y, vf_at(fitted, x, y) + vf_at(lent, x, y));
     }
+    calo_plane_copy(estimate, sharp);
 }
 
 void calo_deblur_dct(const calo_problem *problem, int channel)

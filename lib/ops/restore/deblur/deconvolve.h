@@ -1,4 +1,7 @@
-/* Deconvolution of a picture by a kernel that is known. */
+/* Deconvolution of a picture by a kernel that is known.
+ *
+ * A constant in this folder that is said to be tuned was fitted to 11 photographs under simulated
+ * shake: with light, medium and heavy noise, linear and sRGB, as JPEG, and with faulty kernels. */
 #ifndef CALO_OPS_DEBLUR_DECONVOLVE_H
 #define CALO_OPS_DEBLUR_DECONVOLVE_H
 
@@ -7,14 +10,14 @@
 #include "core/block.h"
 
 enum {
-    CALO_GRAIN_STOPS = 40,
+    CALO_GRAIN_STOPS = 32,
     CALO_GRAIN_STEPS = 8 * CALO_GRAIN_STOPS,
 };
 
-/* The noise. The methods' priors are tuned on stored values, which the eye sees about evenly, but
+/* The noise. The methods' priors are stated in stored values, which the eye sees about evenly, but
  * they work in linear light, where bright parts have more noise and more contrast alike. */
 typedef struct calo_grain {
-    float sigma; /* in stored values, where white is 1 */
+    float sigma; /* in stored values at mid-grey, where white is 1 */
     /* In linear light, at even steps of the logarithm of light from `darkest` up. */
     float darkest, by_light[CALO_GRAIN_STEPS + 1];
 } calo_grain;
@@ -26,14 +29,16 @@ typedef struct calo_deblur_plan {
     calo_deblur_method method;
     int iterations; /* 0: the method's own number */
     calo_grain grain;
-    /* An error in the kernel acts as more noise: this much of it for each unit of the picture's
-     * own, at a frequency whose roughness is 1. */
-    float mismatch;
+    float kernel_error; /* the RMS error of the kernel's spectrum, whose peak is 1 */
+    float scene_power;  /* the variance of the sharp scene's gradients, over that of the noise */
 } calo_deblur_plan;
 
 /* Fills in the plan's grain, from the user's `sigma` or, if that is NaN, from the picture. */
-calo_status calo_deblur_model_noise(calo_context *ctx, double sigma, calo_deblur_plan *plan,
-                                    calo_result *result);
+calo_status calo_model_grain(calo_context *ctx, double sigma, calo_deblur_plan *plan);
+
+/* Then its `scene_power`, and its `kernel_error` if that is NaN. */
+calo_status calo_measure_mismatch(calo_context *ctx, calo_deblur_plan *plan)
+    CALO_PER_ISA(calo_measure_mismatch);
 
 calo_status calo_deconvolve(calo_context *ctx, const calo_deblur_plan *plan, calo_image *to)
     CALO_PER_ISA(calo_deconvolve);

@@ -1,19 +1,25 @@
 /* How much noise a blurred picture has, at each amount of light. */
 #include <math.h>
 
-#include "core/operation.h"
 #include "ops/restore/deblur/deconvolve.h"
 #include "ops/restore/denoise/noise.h"
 
-/* Any less, and the rounding of floats is what gets amplified. */
-static const float least_sigma = 0.05f / 255;
+/* Light is taken to be no darker than this share of white: an sRGB curve's slope falls a long way
+ * below it, and a camera's noise does not. */
+static const float display_darkest = 0.02f;
+
+/* Rounding to 8 bits; and for finer samples, the least that the arithmetic of floats can bear. */
+static float least_sigma(const calo_image *image)
+{
+    return (image->type == CALO_U8 ? 0.29f : 0.05f) / 255;
+}
 
 /* The value that the noise model goes by. */
 static float seen_as(const calo_noisy *noisy, float light)
 {
     if (noisy->knee > 0)
         return asinhf(light / noisy->knee) / noisy->range;
-    return calo_curve_encode(&noisy->image->space.curve, calo_minf(light, 1));
+    return calo_curve_encode(&noisy->image->space.curve, light);
 }
 
 /* The light that one unit of that value is worth. */
@@ -26,22 +32,32 @@ static float slope_at(const calo_noisy *noisy, float light)
     return rise > 0 ? (nudge - 1) * light / rise : 1;
 }
 
-calo_status calo_deblur_model_noise(calo_context *ctx, double sigma, calo_deblur_plan *plan,
-                                    calo_result *result)
+/* Demosaicing and compression leave little noise at the finest scale, but deconvolution amplifies
+ * the next one as much. */
+static float sigma_at(const calo_noisy *noisy, float brightness)
+{
+    const float finest = calo_noise_at(&noisy->noise, 0, 0, brightness);
+    const float next = calo_noise_at(&noisy->noise, 1, 0, brightness);
+    return calo_maxf(finest, calo_lerpf(finest, next, .5));
+}
+
+calo_status calo_model_grain(calo_context *ctx, double sigma, calo_deblur_plan *plan)
 {
     calo_noisy noisy = {plan->image};
+    float least = least_sigma(plan->image);
     if (isnan(sigma)) {
-        calo_stage(ctx, "measuring the noise", 0.03);
         CALO_TRY(CALO_DISPATCH(calo_estimate_noise)(ctx, &noisy));
-        sigma = 255 * calo_noise_at(&noisy.noise, 0, 0, 0.5f);
-        calo_estimated(result, "--sigma %.3g", sigma);
+    } else {
+        CALO_TRY(CALO_DISPATCH(calo_choose_compression)(ctx, &noisy));
+        least = calo_maxf(least, (float)sigma / 255);
     }
     calo_grain *grain = &plan->grain;
-    grain->sigma = calo_maxf((float)sigma / 255, least_sigma);
-    grain->darkest = noisy.knee > 0 ? noisy.knee / 4 : 1.f / 256;
+    grain->sigma = calo_maxf(sigma_at(&noisy, 0.5f), least);
+    grain->darkest = noisy.knee > 0 ? noisy.knee / 4 : display_darkest;
     for (int i = 0; i <= CALO_GRAIN_STEPS; i++) {
         const float light = grain->darkest * exp2f((float)i * CALO_GRAIN_STOPS / CALO_GRAIN_STEPS);
-        grain->by_light[i] = grain->sigma * slope_at(&noisy, light);
+        const float stored = calo_maxf(sigma_at(&noisy, seen_as(&noisy, light)), least);
+        grain->by_light[i] = stored * slope_at(&noisy, light);
     }
     return CALO_OK;
 }

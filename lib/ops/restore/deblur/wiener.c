@@ -1,6 +1,5 @@
 /* Wiener's filter (1949), for a scene whose gradients are white noise: its spectrum then falls with
  * the square of the frequency, as those of photographs do. */
-#include "core/simd.h"
 #include "ops/restore/deblur/problem.h"
 
 void calo_deblur_wiener(const calo_problem *problem, int channel)

@@ -1,0 +1,115 @@
+/* Lamps and glints. They are so much brighter than their surroundings, and so much of them is
+ * clipped, that any linear filter rings all over the picture. Richardson-Lucy does not, because it
+ * keeps light positive. So it restores the lights, and their glare is hidden from the method
+ * proper: the division of Whyte, Sivic and Zisserman, "Deblurring shaken and partially saturated
+ * images" (2014). */
+#include "math/sliding_dct.h"
+#include "ops/restore/deblur/problem.h"
+
+enum {
+    LUCY_STEPS = 20
+};
+
+/* These were chosen by eye, on lamps of 3 to 50 times white. All light is in units of white. */
+static const float search_caution = 0.01f; /* of the Wiener filter that looks for lamps */
+static const float lamp_from = 1.6f;       /* more than the overshoot at a white edge */
+static const float glare_from = 1.3f;      /* the light that the methods can bear */
+static const float least_glare = 0.02f;    /* that hides a sample */
+static const float lucy_noise = 2;         /* times the picture's */
+/* As this share of a pixel's light comes to be hidden, Richardson-Lucy takes over. */
+static const float handover[2] = {0.02f, 0.3f};
+
+static void brightest_of(const calo_block *block, calo_plane to)
+{
+    CALO_EACH_VECTOR (x, y, to) {
+        vf light = vf_at(block->colour[0], x, y);
+        for (int c = 1; c < block->colours; c++)
+            light = vf_max(light, vf_at(block->colour[c], x, y));
+        vf_put(to, x, y, light);
+    }
+}
+
+/* Radiance has no white, so it is put where a print would have it. */
+static float white_of(const calo_problem *problem, calo_plane light)
+{
+    if (problem->plan->image->kind != CALO_RADIANCE)
+        return 1;
+    const float stops_above_mean = 4;
+    vf sum = {0};
+    CALO_EACH_VECTOR (x, y, light)
+        sum += vf_log2(vf_at_least(vf_at(light, x, y), problem->plan->grain.darkest));
+    return exp2f(stops_above_mean + vf_sum(sum) / (float)(light.width * light.height));
+}
+
+/* By a cautious Wiener filter, which spoils `light`. */
+static bool has_lights(const calo_problem *problem, calo_plane light, float white)
+{
+    const calo_optics *optics = problem->optics;
+    calo_fft_forward(optics->fft, light, problem->work);
+    calo_optics_invert(optics, search_caution, problem->work);
+    calo_fft_backward(optics->fft, problem->work, light);
+    vi found = {0};
+    CALO_EACH_VECTOR (x, y, light)
+        found |= (vf_at(light, x, y) > lamp_from * white) &
+                 (vf_at(problem->least[0], x, y) > CALO_MISSING);
+    return vf_any(found);
+}
+
+static calo_block restore_lights(const calo_problem *problem)
+{
+    const calo_block sharp =
+        calo_block_new(problem->tile, problem->seen.area, problem->seen.colours, false);
+    calo_sliding_dct denoiser = calo_sliding_dct_white(lucy_noise, 2);
+    denoiser.scale = problem->noise;
+    for (int c = 0; c < sharp.colours; c++) {
+        calo_run_lucy(problem, c, LUCY_STEPS, true, sharp.colour[c]);
+        calo_slide_dct(problem->tile, sharp.colour[c], &denoiser, sharp.colour[c]);
+    }
+    return sharp;
+}
+
+/* Hides the samples on which the lights glare, and marks them with 1 in `glare`. */
+static void hide_glare(const calo_problem *problem, const calo_block *sharp, float white,
+                       calo_plane glare)
+{
+    brightest_of(sharp, glare);
+    CALO_EACH_VECTOR (x, y, glare)
+        vf_put(glare, x, y, vf_at_least(vf_at(glare, x, y) - glare_from * white, 0));
+    calo_problem_filter(problem, glare, problem->optics->blur, CALO_CONVOLVE, glare);
+    CALO_EACH_VECTOR (x, y, glare) {
+        const vi hidden = vf_at(glare, x, y) > least_glare * white;
+        vf_put(glare, x, y, vf_keep(hidden, vf_splat(1)));
+        for (int c = 0; c < sharp->colours; c++)
+            vf_put(problem->least[c], x, y,
+                   vf_select(hidden, vf_splat(CALO_MISSING), vf_at(problem->least[c], x, y)));
+    }
+}
+
+calo_block calo_set_lights_aside(const calo_problem *problem)
+{
+    const size_t mark = calo_tile_mark(problem->tile);
+    const calo_plane spare = calo_problem_plane(problem);
+    brightest_of(&problem->seen, spare);
+    const float white = white_of(problem, spare);
+    if (!has_lights(problem, spare, white)) {
+        calo_tile_rewind(problem->tile, mark);
+        return (calo_block){0};
+    }
+    calo_block lights = restore_lights(problem);
+    hide_glare(problem, &lights, white, spare);
+    calo_problem_filter(problem, spare, problem->optics->blur, CALO_CORRELATE, spare);
+    lights.alpha = spare;
+    CALO_EACH_VECTOR (x, y, spare)
+        vf_put(spare, x, y, vf_smoothstep(vf_at(spare, x, y), handover[0], handover[1]));
+    calo_guess_hidden(problem);
+    return lights;
+}
+
+void calo_put_lights_back(const calo_block *lights, const calo_block *sharp)
+{
+    for (int c = 0; c < lights->colours; c++)
+        CALO_EACH_VECTOR (x, y, lights->area)
+            vf_put(sharp->colour[c], x, y,
+                   vf_lerp(vf_at(sharp->colour[c], x, y), vf_at(lights->colour[c], x, y),
+                           vf_at(lights->alpha, x, y)));
+}

@@ -1,0 +1,239 @@
+/* How wrong the kernel is. Where its spectrum is near zero, a picture that it truly blurred holds
+ * only noise; whatever more is there would come out as ringing.
+ *
+ * The picture's power at each frequency is taken to be scene * (kernel's power + error^2) + noise,
+ * and the error is the likeliest one. The scene's power falls as that of photographs does, from a
+ * level that is free in each octave and direction. */
+#include "ops/restore/deblur/problem.h"
+
+enum {
+    PATCHES = 3, /* across, and down */
+    OCTAVES = 4,
+    DIRECTIONS = 24,
+    CELLS = OCTAVES * DIRECTIONS,
+    CANDIDATES = 16,
+    MOST_BINS = 96, /* across; larger spectra are sampled */
+    CELL_ROOM = MOST_BINS * MOST_BINS / 8,
+};
+
+/* Candidates fall from the largest by half a stop at a time. One must be likelier than no error at
+ * all by the margin, in nats for a single patch. */
+static const float largest_error = 0.3f, margin = 20;
+
+/* An estimated kernel has been fitted to the picture, so its error does not all show. */
+static const float least_estimated_error = 0.04f;
+
+typedef struct survey {
+    calo_deblur_plan *plan;
+    const calo_fft_plan *fft;
+    calo_spectrum blur;
+    int across, down; /* patches */
+} survey;
+
+/* Scaled so that white noise keeps its power. */
+static float *hann_window(calo_tile *tile, int count)
+{
+    float *window = calo_tile_alloc(tile, count, sizeof *window);
+    for (int i = 0; i < count; i++)
+        window[i] = sqrtf(8.f / 3 / (float)count) *
+                    powf(sinf((float)M_PI * ((float)i + 0.5f) / (float)count), 2);
+    return window;
+}
+
+/* A patch's brightness, less its mean, in units of its noise, and faded towards its edges. */
+static calo_plane load_patch(calo_tile *tile, const calo_deblur_plan *plan, calo_rect area)
+{
+    const calo_block block =
+        calo_block_load(tile, (calo_view){plan->image, CALO_PREMULTIPLIED}, area);
+    const calo_plane light = block.colour[0];
+    const float *across = hann_window(tile, area.width), *down = hann_window(tile, area.height);
+    const float third = 1.f / 3, share = 1 / (float)(area.width * area.height);
+    calo_block_luminance(&block, (calo_luminance){{third, third, third}}, light);
+    vf sum = {0}, variance = {0};
+    CALO_EACH_VECTOR (x, y, light) {
+        const vf sigma = calo_grain_at(&plan->grain, vf_at(light, x, y));
+        sum += share * vf_at(light, x, y);
+        variance += share * sigma * sigma;
+    }
+    const float mean = vf_sum(sum), per_noise = sqrtf((float)block.colours / vf_sum(variance));
+    CALO_EACH_VECTOR (x, y, light)
+        vf_put(light, x, y,
+               (vf_at(light, x, y) - mean) * vf_load(across + x) * (down[y] * per_noise));
+    return light;
+}
+
+/* The mean power of the patches, in which noise has 1. */
+static calo_plane measure_power(calo_tile *tile, const survey *job)
+{
+    const calo_image *image = job->plan->image;
+    const int width = job->blur.width, height = job->blur.height, count = job->across * job->down;
+    const calo_spectrum spectrum = calo_tile_spectrum(tile, width, height);
+    const calo_plane power = calo_tile_plane(tile, width / 2, height);
+    calo_plane_fill(power, 0);
+    for (int i = 0; i < count; i++) {
+        const size_t mark = calo_tile_mark(tile);
+        const calo_rect area = {
+            (2 * (i % job->across) + 1) * (image->width - width) / (2 * job->across),
+            (2 * (i / job->across) + 1) * (image->height - height) / (2 * job->down), width,
+            height};
+        calo_fft_forward(job->fft, load_patch(tile, job->plan, area), spectrum);
+        for (int v = 0; v < height; v++)
+            for (int u = 0; u < power.width; u++)
+                calo_row(power, v)[u] +=
+                    calo_bin_power(calo_spectrum_row(spectrum, v)[u]) / (float)count;
+        calo_tile_rewind(tile, mark);
+    }
+    return power;
+}
+
+/* Fading a patch mixes each frequency with its neighbours, which fills in the kernel's zeros. */
+static float leaked_power(calo_spectrum blur, int u, int v)
+{
+    const float mix[3] = {1.f / 6, 2.f / 3, 1.f / 6};
+    float sum = 0;
+    for (int j = 0; j < 3; j++)
+        for (int i = 0; i < 3; i++)
+            sum += mix[j] * mix[i] *
+                   calo_bin_power(
+                       calo_spectrum_row(blur, (v + j - 1 + blur.height) % blur.height)[u + i - 1]);
+    return sum;
+}
+
+/* The frequencies of one octave and direction. */
+typedef struct cell {
+    int count;
+    float *seen, *kernel, *falloff;
+} cell;
+
+/* -1 for those too low to count. */
+static int cell_index(float across, float down)
+{
+    const int octave = (int)floorf(-log2f(hypotf(across, down) * (float)M_SQRT2));
+    const int direction = (int)((atan2f(down, across) / (float)M_PI + 1) * DIRECTIONS + 0.5f);
+    return octave < OCTAVES ? calo_maxi(octave, 0) * DIRECTIONS + direction % DIRECTIONS : -1;
+}
+
+static void fill_cells(calo_tile *tile, calo_plane power, calo_spectrum blur, cell cells[CELLS])
+{
+    const int du = calo_pieces(power.width, MOST_BINS),
+              dv = calo_pieces(power.height, 2 * MOST_BINS);
+    for (int i = 0; i < CELLS; i++) {
+        float *memory = calo_tile_alloc(tile, 3 * (size_t)CELL_ROOM, sizeof *memory);
+        cells[i] = (cell){0, memory, memory + CELL_ROOM, memory + 2 * CELL_ROOM};
+    }
+    for (int v = 0; v < power.height; v += dv)
+        for (int u = 1; u < power.width; u += du) {
+            const float across = (float)u / (float)blur.width;
+            const float down =
+                (float)(2 * v < blur.height ? v : v - blur.height) / (float)blur.height;
+            const int index = cell_index(across, down);
+            if (index < 0 || cells[index].count == CELL_ROOM)
+                continue;
+            cell *into = &cells[index];
+            into->seen[into->count] = calo_row(power, v)[u];
+            into->kernel[into->count] = leaked_power(blur, u, v);
+            into->falloff[into->count++] =
+                1 / (calo_difference_power(across) + calo_difference_power(down));
+        }
+}
+
+VF_INLINE vf shape_at(const cell *bins, int i, float error)
+{
+    return (vf_load(bins->kernel + i) + error * error) * vf_load(bins->falloff + i);
+}
+
+/* The scene's likeliest level, by reweighted least squares. */
+static float scene_level(const cell *bins, float error)
+{
+    float level = 0;
+    for (int round = 0; round < 4; round++) {
+        vf above = {0}, below = {0};
+        for (int i = 0; i < bins->count; i += VF_LANES) {
+            const vi inside = vf_first(bins->count - i);
+            const vf shape = shape_at(bins, i, error), expected = level * shape + 1;
+            const vf weight = shape / (expected * expected);
+            above += vf_keep(inside, weight * (vf_load(bins->seen + i) - 1));
+            below += vf_keep(inside, weight * shape);
+        }
+        level = calo_maxf(vf_sum(above) / vf_sum(below), 0);
+    }
+    return level;
+}
+
+/* Whittle's negative log-likelihood. */
+static float misfit(const cell *bins, float error)
+{
+    const float level = scene_level(bins, error);
+    vf sum = {0};
+    for (int i = 0; i < bins->count; i += VF_LANES) {
+        const vf expected = level * shape_at(bins, i, error) + 1;
+        sum += vf_keep(vf_first(bins->count - i),
+                       (float)M_LN2 * vf_log2(expected) + vf_load(bins->seen + i) / expected);
+    }
+    return vf_sum(sum);
+}
+
+static float likeliest_error(const cell cells[CELLS], int patches)
+{
+    float best = 0, least = INFINITY;
+    for (int i = 0; i < CANDIDATES; i++) {
+        const float error = i ? largest_error * exp2f(0.5f * (float)(i + 1 - CANDIDATES)) : 0;
+        float sum = i ? margin / (float)patches : 0;
+        for (int c = 0; c < CELLS; c++)
+            sum += misfit(&cells[c], error);
+        if (sum < least) {
+            least = sum;
+            best = error;
+        }
+    }
+    return best;
+}
+
+/* From the two lowest octaves, where most of the scene gets through. */
+static float scene_power(const cell cells[CELLS], float error)
+{
+    float seen = 0, passed = 0;
+    for (const cell *bins = cells + CELLS - 2 * DIRECTIONS; bins < cells + CELLS; bins++)
+        for (int i = 0; i < bins->count; i++) {
+            seen += (bins->seen[i] - 1) / bins->falloff[i];
+            passed += bins->kernel[i] + error * error;
+        }
+    return calo_clampf(seen / passed, 0, CALO_HUGE);
+}
+
+static void survey_tile(calo_tile *tile, const void *data)
+{
+    const survey *job = data;
+    cell cells[CELLS];
+    fill_cells(tile, measure_power(tile, job), job->blur, cells);
+    calo_deblur_plan *plan = job->plan;
+    if (isnan(plan->kernel_error))
+        plan->kernel_error = calo_maxf(likeliest_error(cells, job->across * job->down),
+                                       plan->inexact ? least_estimated_error : 0);
+    plan->scene_power = scene_power(cells, plan->kernel_error);
+}
+
+/* Several kernels long, and a whole number of vectors. Zero if the picture is too small to tell. */
+static int patch_side(int length, int kernel_side)
+{
+    const int wanted = calo_fft_quick_size(calo_clampi(8 * kernel_side, 256, 1024));
+    const int side = calo_mini(wanted, length / CALO_MAX_LANES * CALO_MAX_LANES);
+    return side > kernel_side ? side : 0;
+}
+
+calo_status calo_measure_mismatch(calo_context *ctx, calo_deblur_plan *plan)
+{
+    const int width = patch_side(plan->image->width, plan->kernel.width);
+    const int height = patch_side(plan->image->height, plan->kernel.height);
+    if (width == 0 || height == 0) {
+        plan->kernel_error = isnan(plan->kernel_error) ? 0 : plan->kernel_error;
+        return CALO_OK;
+    }
+    CALO_SCOPED calo_fft_plan *fft = NULL;
+    CALO_SCOPED calo_spectrum blur = {0};
+    CALO_TRY(calo_fft_plan_new(ctx, width, height, &fft));
+    CALO_TRY(calo_kernel_spectrum(ctx, plan->kernel, width, height, &blur));
+    const survey job = {plan, fft, blur, calo_mini(PATCHES, 2 * plan->image->width / width - 1),
+                        calo_mini(PATCHES, 2 * plan->image->height / height - 1)};
+    return calo_tiles(ctx, &(calo_job){1, 1, survey_tile, &job});
+}
