@@ -33,7 +33,7 @@ static const settings for_grey[] = {
 
 /* For measured noise; tuned on training photographs, with white and with simulated camera noise. */
 static const settings measured_colour = {INFINITY, 1, 5, 0.75f, 1.5f, 0.3f};
-static const settings measured_grey = {INFINITY, 2, 5, 0.75f, 1.5f};
+static const settings measured_grey = {INFINITY, 2, 5, 0.55f, 1.8f};
 
 /* Noise that neighbours share makes distances scatter more than its variance suggests, so the
  * variance is drawn this far towards that of a coarse level. Tuned likewise. */
