@@ -14,7 +14,9 @@ enum {
 };
 
 typedef struct patch {
-    float detail; /* the variance of the first frame's softened luma; first, for sorting */
+    /* The variance of both frames' mean luma, whose noise is independent of their difference's. It
+     * comes first, for sorting. */
+    float detail;
     float luma;
     float gain[3];     /* 0 where it cannot be told */
     float variance[3]; /* of the noise, by channel; 0 where it cannot be told */
@@ -36,6 +38,14 @@ static moments moments_of(calo_plane plane)
     }
     const float mean = vf_sum(sum) / (SIDE * SIDE);
     return (moments){near + mean, calo_maxf(vf_sum(squares) / (SIDE * SIDE) - mean * mean, 0)};
+}
+
+static calo_plane mixed(calo_tile *tile, calo_plane a, float of_a, calo_plane b, float of_b)
+{
+    const calo_plane mix = calo_tile_plane(tile, a.width, a.height);
+    CALO_EACH_VECTOR (x, y, mix)
+        vf_put(mix, x, y, of_a * vf_at(a, x, y) + of_b * vf_at(b, x, y));
+    return mix;
 }
 
 /* The patches of each frame lie differently in their cells, so that together they see more. */
@@ -77,17 +87,17 @@ static void measure_patch(calo_tile *tile, const void *data)
     const calo_positions positions = calo_burst_positions(tile, frame, area);
     const calo_block first = calo_burst_load(tile, image, area);
     const calo_block other = calo_burst_sample(tile, frame, &positions, CALO_BICUBIC);
-    const moments luma = moments_of(first.colour[0]);
+    const moments luma = moments_of(mixed(tile, first.colour[0], 0.5f, other.colour[0], 0.5f));
     patch *out = &job->patches[tile->index];
     *out = (patch){luma.variance, luma.mean};
     measure_gain(tile, image, &frame->image, &positions, out);
     if (out->gain[0] + out->gain[1] + out->gain[2] == 0)
         return; /* black or blown */
     for (int c = 0; c < first.colours; c++) {
-        CALO_EACH_VECTOR (x, y, area)
-            vf_put(other.colour[c], x, y,
-                   vf_at(other.colour[c], x, y) - vf_at(first.colour[c], x, y));
-        out->variance[c] = moments_of(other.colour[c]).variance / CALO_SOFTENED_VARIANCE;
+        /* Blotchy noise moves a whole patch, but a large offset is a change of light. */
+        const moments d = moments_of(mixed(tile, first.colour[c], 1, other.colour[c], -1));
+        out->variance[c] =
+            (d.variance + calo_minf(d.mean * d.mean, d.variance)) / CALO_SOFTENED_VARIANCE;
     }
 }
 

@@ -112,7 +112,8 @@ static void add_first_frame(calo_tile *tile, const ledger *sums, const calo_burs
     add_block(sums, &block, (calo_plane[]){zeros, zeros}, block.alpha.data ? block.alpha : ones);
 }
 
-/* Moves each position to the frame's nearest pixel, and says how far that is in the first frame. */
+/* Moves each position to the frame's nearest pixel, and says how far. A burst turns and scales so
+ * little that this half pixel at most is the same in the first frame. */
 static void snap(const calo_positions *positions, const calo_plane offsets[2])
 {
     const calo_plane xs = positions->x, ys = positions->y;
