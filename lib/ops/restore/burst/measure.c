@@ -163,9 +163,10 @@ static float noise_near(const census *all, int channel, float luma, float reach,
 
 static void choose_noise(const census *all, calo_burst *burst)
 {
-    for (int i = 0; i < all->count; i++)
+    const int tame = all->count - all->count / 10; /* a patch with a wild sample is among the last */
+    for (int i = 0; i < tame; i++)
         all->values[i] = all->patches[i].luma;
-    burst->white = calo_maxf(quantile(all->values, all->count, 0.98f, 1), 1e-6f);
+    burst->white = calo_maxf(quantile(all->values, tame, 0.98f, 1), 1e-6f);
 
     /* No less than 8-bit rounding: resampling is not that exact either. And where one brightness
      * seems far noisier than the rest, it has only detail to show. */
