@@ -207,6 +207,19 @@ START_TEST(thin_strokes_suffice_on_any_sheet)
 }
 END_TEST
 
+START_TEST(ringing_beside_a_stroke_is_no_stroke)
+{
+    calo_matte_params params = calo_matte_defaults();
+    params.scribbles = scribbled(ON_PHOTOGRAPH);
+    const calo_image *clean = matte(photo_of_head(), params);
+    calo_image *ringing = scribbled(ON_PHOTOGRAPH);
+    for (int x = WIDTH / 2 - 20; x < WIDTH / 2 + 20; x++)
+        set_sample(ringing, x, HEIGHT / 2 + 3, 0, 0.92); /* the hair turns vivid red */
+    params.scribbles = ringing;
+    ck_assert_double_eq(worst_error(matte(photo_of_head(), params), clean), 0);
+}
+END_TEST
+
 /* It leaves out most of the hair. */
 static double tight_at(const calo_image *image, int x, int y)
 {
@@ -275,7 +288,7 @@ START_TEST(spill_is_removed_and_other_colours_are_not)
     calo_matte_params params = calo_matte_defaults();
     params.key = "green";
     const calo_image *cutout = matte(photo, params);
-    ck_assert_double_lt(fabs(sample_at(cutout, x, y, 1) - sample_at(cutout, x, y, 0)), 0.01);
+    ck_assert_double_lt(fabs(sample_at(cutout, x, y, 1) - sample_at(cutout, x, y, 2)), 0.005);
     ck_assert_double_eq(sample_at(cutout, x - 9, y, 1), sample_at(photo, x - 9, y, 1));
     params.spill = 0;
     ck_assert_double_eq(sample_at(matte(photo, params), x, y, 1), sample_at(photo, x, y, 1));
@@ -387,6 +400,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, opaque_pixels_are_kept_and_clear_ones_wiped);
     tcase_add_loop_test(tests, a_trimap_may_be_saved_in_any_way, 0, 3);
     tcase_add_loop_test(tests, thin_strokes_suffice_on_any_sheet, 0, WAYS_TO_SCRIBBLE);
+    tcase_add_test(tests, ringing_beside_a_stroke_is_no_stroke);
     tcase_add_loop_test(tests, a_rough_mask_grows_into_the_hair, 0, 2);
     tcase_add_test(tests, a_limb_narrower_than_the_band_is_kept);
     tcase_add_loop_test(tests, keys_an_unevenly_lit_screen, 0, 4);

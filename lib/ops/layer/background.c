@@ -15,7 +15,7 @@
 static const double plate_sigma = 3;
 
 /* A full match takes these powers of the light's colour and of the ratio of brightness, within
- * limits. Much of a background's colour is its paint and not its light. Chosen by eye. */
+ * limits. They are cautious, as much of a background's colour is its paint and not its light. */
 static const float tint_power = 0.5f, most_tint = 1.35f;
 static const float brightness_power = 0.5f, darkest = 0.35f, brightest = 1.25f;
 

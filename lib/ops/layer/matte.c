@@ -169,10 +169,10 @@ static calo_status find_screen(calo_context *ctx, const calo_matte_params *param
         return calo_fail(ctx, CALO_BAD_INPUT,
                          "%s shows no %s screen; give its colour as --key RRGGBB, or use --mask",
                          calo_image_name(guide), either ? "green or blue" : params->key);
-    if (isnan(params->tolerance))
+    const bool measured = isnan(params->tolerance);
+    screen->tolerance = measured ? roundf(screen->tolerance * 100) / 100 : (float)params->tolerance;
+    if (measured)
         calo_estimated(result, "--tolerance %.2f", screen->tolerance);
-    screen->tolerance =
-        isnan(params->tolerance) ? round(screen->tolerance * 100) / 100 : params->tolerance;
     return CALO_OK;
 }
 

@@ -215,6 +215,9 @@ static void despill_tile(calo_tile *tile, const void *data)
 calo_status calo_remove_spill(calo_context *ctx, const calo_screen *screen, float amount,
                               const calo_image *cutout)
 {
-    const keying job = {cutout, .screen = screen, .amount = amount};
+    /* The nearest primary or secondary: a bluish green's own hue would leave lime in fair hair. */
+    calo_screen pure = {0};
+    set_hue(&pure, screen->hue[0] > 0, screen->hue[1] > 0, screen->hue[2] > 0);
+    const keying job = {cutout, .screen = &pure, .amount = amount};
     return calo_tiles(ctx, &(calo_job){cutout->width, cutout->height, despill_tile, &job});
 }

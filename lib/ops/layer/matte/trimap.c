@@ -12,9 +12,10 @@ static const float vivid = 0.38f;
 /* A pixel this far from the photograph's, in any channel, was painted and not just saved again. */
 static const float repainted = 0.1f;
 
-/* A ridge of the distance is sought over this many pixels to either side. */
+/* In pixels, to either side. */
 enum {
-    RIDGE_STEP = 2
+    RINGING = 12,   /* how far a JPEG's reaches */
+    RIDGE_STEP = 2, /* how far a ridge of the distance is sought */
 };
 
 typedef struct hinting {
@@ -47,10 +48,11 @@ calo_status calo_trimap_from_greys(calo_context *ctx, const calo_image *greys,
     return fill(ctx, from_greys, &(hinting){greys, trimap});
 }
 
-VF_INLINE vi differs(rgb a, rgb b)
+/* In the channel that changed most. */
+VF_INLINE vf change_between(rgb a, rgb b)
 {
     const rgb apart = rgb_minus(a, b);
-    return vf_max(vf_abs(apart.c[0]), vf_max(vf_abs(apart.c[1]), vf_abs(apart.c[2]))) > repainted;
+    return vf_max(vf_abs(apart.c[0]), vf_max(vf_abs(apart.c[1]), vf_abs(apart.c[2])));
 }
 
 /* Counts the opaque pixels that are as in the photograph. */
@@ -61,7 +63,7 @@ static void count_unpainted(calo_tile *tile, const void *data)
     const calo_block photo = calo_block_load(tile, (calo_view){job->picture}, tile->area);
     vf same = {0};
     CALO_EACH_VECTOR (x, y, paint.area) {
-        vi shows = ~differs(rgb_at(&paint, x, y), rgb_at(&photo, x, y));
+        vi shows = change_between(rgb_at(&paint, x, y), rgb_at(&photo, x, y)) <= repainted;
         if (paint.alpha.data)
             shows &= vf_at(paint.alpha, x, y) > 0.5f;
         same += vf_tally(shows, paint.area.width - x);
@@ -69,17 +71,44 @@ static void count_unpainted(calo_tile *tile, const void *data)
     tile->sums[0] = vf_sum(same);
 }
 
+/* Positive where the tile was painted on. Ringing beside a white stroke can pass for black or red,
+ * so a change must also be at least half of the largest one near it. */
+static calo_plane find_repainted(calo_tile *tile, const hinting *job)
+{
+    const calo_rect around = calo_rect_grow(tile->area, RINGING);
+    const calo_block paint = calo_block_load(tile, (calo_view){job->hint}, around);
+    const calo_block photo = calo_block_load(tile, (calo_view){job->picture}, around);
+    const calo_plane change = paint.colour[0];
+    CALO_EACH_VECTOR (x, y, around)
+        vf_put(change, x, y, change_between(rgb_at(&paint, x, y), rgb_at(&photo, x, y)));
+    const calo_plane across = calo_tile_plane(tile, tile->area.width, around.height);
+    CALO_EACH_VECTOR (x, y, across) {
+        vf largest = {0};
+        for (int i = 0; i <= 2 * RINGING; i++)
+            largest = vf_max(vf_at(change, x + i, y), largest);
+        vf_put(across, x, y, largest);
+    }
+    const calo_plane margin = calo_tile_plane(tile, tile->area.width, tile->area.height);
+    CALO_EACH_VECTOR (x, y, margin) {
+        vf largest = vf_splat(2 * repainted);
+        for (int j = 0; j <= 2 * RINGING; j++)
+            largest = vf_max(vf_at(across, x, y + j), largest);
+        vf_put(margin, x, y, vf_at(change, x + RINGING, y + RINGING) - largest / 2);
+    }
+    return margin;
+}
+
 static void from_scribbles(calo_tile *tile, const void *data)
 {
     const hinting *job = data;
     const calo_block paint = calo_block_load(tile, (calo_view){job->hint}, tile->area);
-    const calo_block photo = calo_block_load(tile, (calo_view){job->picture}, tile->area);
+    const calo_plane changed = job->on_photograph ? find_repainted(tile, job) : (calo_plane){0};
     CALO_EACH_VECTOR (x, y, paint.area) {
         const rgb pixel = rgb_at(&paint, x, y);
         const vf red = pixel.c[0], green = pixel.c[1], blue = pixel.c[2];
         const vi white = vf_min(red, vf_min(green, blue)) > 1 - nearly;
         const vi black = vf_max(red, vf_max(green, blue)) < nearly;
-        vi painted = job->on_photograph ? differs(pixel, rgb_at(&photo, x, y)) : ~(vi){0};
+        vi painted = changed.data ? vf_at(changed, x, y) > 0 : ~(vi){0};
         if (paint.alpha.data)
             painted &= vf_at(paint.alpha, x, y) > 0.5f;
         vf_put(paint.colour[0], x, y,
@@ -98,7 +127,7 @@ calo_status calo_trimap_from_scribbles(calo_context *ctx, const calo_image *scri
     CALO_TRY(calo_tiles(ctx, &(calo_job){width, height, count_unpainted, &job, .sums = &unpainted,
                                          .sum_count = 1}));
     job.on_photograph = unpainted > 0.5 * width * height;
-    return fill(ctx, from_scribbles, &job);
+    return calo_tiles(ctx, &(calo_job){width, height, from_scribbles, &job, 256, 128});
 }
 
 /* A limb or a gap that is narrower than the band keeps its middle line, where the distance has a

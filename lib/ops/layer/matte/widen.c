@@ -13,7 +13,7 @@ enum {
 
 /* Softness is 1 at an alpha of a half. Hair has more than this of it under a blur as wide as the
  * band, and a sharp edge has less. Tuned on synthetic hair, fur and solid shapes. */
-static const float soft = 0.11f;
+static const float soft = 0.1f;
 
 typedef struct widening {
     const calo_image *trimap, *alpha, *wider;
