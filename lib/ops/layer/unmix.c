@@ -16,7 +16,7 @@ enum {
     TILE_HEIGHT = 48,
 };
 
-/* The paper's pull towards a neighbour, and what a change of alpha adds to it. */
+/* The pull towards a neighbour, and what a change of alpha adds to it. Tuned on synthetic hair. */
 static const float evenness = 5e-3f, edge_weight = 0.1f;
 
 /* Below this, alpha could round to zero in an 8-bit file while its colour stayed. */
