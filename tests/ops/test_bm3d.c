@@ -45,7 +45,7 @@ static double distance(const float *a, const float *b, ptrdiff_t stride)
     return sum / (SIDE * SIDE);
 }
 
-static const calo_bm3d_search searches[] = {{3, 19, 32}, {3, 19, 16}, {4, 15, 16}, {5, 7, 16}};
+static const calo_bm3d_search searches[] = {{3, 19, 32}, {3, 19, 16}, {4, 15, 16}, {6, 7, 16}};
 
 START_TEST(groups_hold_the_nearest_blocks_within_the_limit)
 {

@@ -35,7 +35,7 @@ static const float very_noisy_sigma = 40.f / 255;
 
 /* For measured noise: a quarter of the work. Tuned on training photographs, with white noise and
  * with simulated camera noise. */
-static const profile measured = {{5, 7, 16, 10000, 1.2f}, {4, 15, 16, 3000, 0.3f, true}};
+static const profile measured = {{6, 7, 16, 10000, 1.2f}, {4, 15, 16, 3000, 0.3f, true}};
 
 typedef struct bm3d_job {
     const calo_noisy *noisy;
