@@ -13,6 +13,13 @@ typedef enum calo_deblur_method {
     CALO_DEBLUR_HYPER_LAPLACIAN,
 } calo_deblur_method;
 
+/* What to look for when there is no kernel. */
+typedef enum calo_deblur_cause {
+    CALO_DEBLUR_ANY,      /* either of the others, or nothing if the picture is sharp */
+    CALO_DEBLUR_SHAKE,    /* the best trail that can be found, however doubtful */
+    CALO_DEBLUR_SOFTNESS, /* a Gaussian that may be stretched: quick */
+} calo_deblur_cause;
+
 typedef struct calo_deblur_params {
     /* What a point of light at (width / 2, height / 2) became, at any scale. NULL: estimate it. */
     const calo_image *kernel;
@@ -23,6 +30,8 @@ typedef struct calo_deblur_params {
     double iterations;   /* Richardson-Lucy grows sharper and noisier; the others settle */
     bool
         save_kernel; /* asks for an extra: the kernel as a text, and as a picture whose peak is 1 */
+    calo_deblur_cause cause;
+    double max_shake; /* in pixels: finds longer shakes, and is more easily misled by patterns */
 } calo_deblur_params;
 
 CALO_API calo_deblur_params calo_deblur_defaults(void);

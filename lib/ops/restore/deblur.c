@@ -2,6 +2,7 @@
 
 #include "core/operation.h"
 #include "math/kernel.h"
+#include "ops/restore/deblur/blind/blind.h"
 #include "ops/restore/deblur/deconvolve.h"
 
 #define AT(field) offsetof(calo_deblur_params, field)
@@ -18,10 +19,21 @@ static const calo_choice methods[] = {
     {0},
 };
 
+static const calo_choice causes[] = {
+    {"any", CALO_DEBLUR_ANY, "a shake, else softness; a sharp picture is left alone"},
+    {"shake", CALO_DEBLUR_SHAKE, "the best trail that can be found, however doubtful"},
+    {"softness", CALO_DEBLUR_SOFTNESS, "a lens's mild blur; quick"},
+    {0},
+};
+
 static const calo_param table[] = {
     {"kernel", CALO_PARAM_MASK, AT(kernel), .unit = "KERNEL", .is_text = true,
      .help = "the blur: a matrix in a text file, a picture, gaussian:SIGMA, disc:RADIUS or "
              "motion:LENGTH,ANGLE"},
+    {"cause", CALO_PARAM_CHOICE, AT(cause), "any", .choices = causes, .unit = "NAME",
+     .help = "without --kernel: the kind of blur to look for"},
+    {"max-shake", CALO_PARAM_NUMBER, AT(max_shake), "auto", 5, 500, .unit = "PIXELS",
+     .help = "without --kernel: the longest shake to look for"},
     {"method", CALO_PARAM_CHOICE, AT(method), "auto", .choices = methods, .unit = "NAME",
      .help = "the algorithm"},
     {"sigma", CALO_PARAM_NUMBER, AT(sigma), "auto", 0, 255, .unit = "LEVELS",
@@ -35,12 +47,25 @@ static const calo_param table[] = {
     {0},
 };
 
+/* If it has to be estimated, the plan's picture becomes one that `found` holds. */
 static calo_status find_kernel(calo_context *ctx, const calo_deblur_params *params,
-                               calo_deblur_plan *plan)
+                               calo_found_blur *found, calo_deblur_plan *plan, calo_result *result)
 {
-    if (!params->kernel)
-        return calo_fail(ctx, CALO_BAD_USAGE, "--kernel KERNEL is needed");
-    return calo_kernel_from_image(ctx, params->kernel, &plan->kernel);
+    if (params->kernel && (params->cause != CALO_DEBLUR_ANY || !isnan(params->max_shake)))
+        return calo_fail(ctx, CALO_BAD_USAGE,
+                         "--cause and --max-shake are for finding a kernel; leave out --kernel");
+    if (params->kernel)
+        return calo_kernel_from_image(ctx, params->kernel, &plan->kernel);
+    CALO_TRY(CALO_DISPATCH(calo_find_blur)(ctx, plan->image, params, found, &plan->kernel));
+    if (found->cause == CALO_DEBLUR_ANY)
+        calo_report(ctx, CALO_NOTICE, "found no blur to undo, so the picture is unchanged");
+    else
+        calo_estimated(result, "--cause %s", causes[found->cause].name);
+    if (!calo_curve_equal(&found->image->space.curve, &plan->image->space.curve))
+        calo_estimated(result, "--assume linear");
+    plan->image = found->image;
+    plan->inexact = true;
+    return CALO_OK;
 }
 
 static calo_status save_kernel(calo_context *ctx, calo_plane kernel, calo_result *result)
@@ -72,7 +97,8 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, 
     if (params->iterations != floor(params->iterations) && !isnan(params->iterations))
         return calo_fail(ctx, CALO_BAD_USAGE, "--iterations takes a whole number");
     plan.iterations = isnan(params->iterations) ? 0 : (int)params->iterations;
-    CALO_TRY(find_kernel(ctx, params, &plan));
+    CALO_SCOPED calo_found_blur found = {0};
+    CALO_TRY(find_kernel(ctx, params, &found, &plan, result));
     if (params->save_kernel)
         CALO_TRY(save_kernel(ctx, plan.kernel, result));
     if (plan.kernel.width == 1 && plan.kernel.height == 1)
@@ -81,17 +107,22 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, 
     CALO_TRY(measure_faults(ctx, params, &plan, result));
     calo_stage(ctx, "deconvolving", 1);
     CALO_TRY(calo_image_like(ctx, plan.image, (calo_layout){0}, &result->image));
-    return CALO_DISPATCH(calo_deconvolve)(ctx, &plan, result->image);
+    CALO_TRY(CALO_DISPATCH(calo_deconvolve)(ctx, &plan, result->image));
+    calo_image_set_space(result->image, &inputs.images[0]->space);
+    return CALO_OK;
 }
 
 const calo_op calo_deblur_op = {
     .name = "deblur",
     .summary = "undo camera shake, motion or a missed focus",
     .input_label = "PICTURE",
-    .description = "Undoes a blur that is the same all over the picture. The kernel shows what the "
-                   "blur made of a point of light. The noise is measured, and sets how much detail "
-                   "can be brought back.",
-    .examples = "# a car that moved 21 pixels, 10 degrees above the level\n"
+    .description =
+        "Undoes a blur that is the same all over the picture. The kernel shows what the "
+        "blur made of a point of light; if none is given, it is found from the picture. The noise is measured, and sets how much detail "
+        "can be brought back.",
+    .examples = "# a shaky hand\n"
+                "calo deblur shaken.jpg -o sharp.jpg\n"
+                "# a car that moved 21 pixels, 10 degrees above the level\n"
                 "calo deblur car.jpg --kernel motion:21,10 -o sharp.jpg\n"
                 "# a missed focus\n"
                 "calo deblur portrait.jpg --kernel disc:4 -o sharp.jpg\n"

@@ -12,3 +12,5 @@ simd_sources += files(
   'sparse.c',
   'wiener.c',
 )
+simd_sources += files('dct.c', 'deconvolve.c', 'lucy.c', 'problem.c', 'sparse.c', 'wiener.c')
+subdir('blind')

@@ -1,0 +1,164 @@
+/* What blurred a picture, if anything did. Crisp edges end the search at once. Otherwise a shake is
+ * looked for, and kept if it looks like one and makes the picture cleaner. Failing that, mildly
+ * soft edges are put down to the lens. */
+#include "ops/restore/deblur/blind/blind.h"
+
+#include "math/kernel.h"
+#include "ops/restore/deblur/blind/parts.h"
+
+/* All tuned on photographs that were sharp, soft, soft with a defocused background, or shaken. */
+
+/* Of calo_survey_softness, in square pixels. */
+static const float CRISP = 0.25f, MILD = 9;
+static const float MOST_CLUTTER = 0.85f;
+/* How much less clutter stored values must leave to be preferred to light. */
+static const float STORED_HANDICAP = 0.015f;
+/* A defocused background gives a filled blob, far wider than the subject's edges are soft. */
+static const float THIN = 0.25f, WIDEST_BLOB = 4, NARROWEST_BLOB = 4;
+
+enum {
+    LEAST_SIDE = 48, /* of a picture with enough edges to go by */
+    SIDE_OVER_SHAKE = 3,
+    LONGEST_SHAKE = 300,
+};
+
+typedef struct search {
+    const calo_survey *survey;
+    calo_spread softness;
+    int longest;
+    bool certain; /* the user says that there is a shake */
+} search;
+
+typedef struct suspect {
+    calo_plane kernel; /* first, for CALO_SCOPED */
+    float clutter;     /* as from calo_clutter_left; infinite if the kernel is not plausible */
+} suspect;
+
+static bool is_point(calo_plane kernel)
+{
+    return kernel.width == 1 && kernel.height == 1;
+}
+
+static bool is_plausible(const search *s, calo_plane kernel)
+{
+    const float spread = calo_spread_major(calo_trail_spread(kernel));
+    return s->certain || calo_trail_fill(kernel) < THIN ||
+           (spread > NARROWEST_BLOB && spread < WIDEST_BLOB * calo_spread_major(s->softness));
+}
+
+static calo_status try_shake(calo_context *ctx, const search *s, const calo_image *image,
+                             suspect *found)
+{
+    CALO_SCOPED calo_subject subject = {0};
+    CALO_TRY(calo_subject_new(ctx, image, s->survey, &subject));
+    CALO_TRY(calo_find_shake(ctx, &subject, s->longest, s->certain, &found->kernel));
+    found->clutter = INFINITY;
+    if (is_point(found->kernel) || !is_plausible(s, found->kernel))
+        return CALO_OK;
+    return calo_clutter_left(ctx, &subject, found->kernel, &found->clutter);
+}
+
+static void replace(suspect *best, suspect *other)
+{
+    const suspect old = *best;
+    *best = *other;
+    *other = old;
+}
+
+/* Blur mixes light. But a picture's curve is seldom the camera's, and a blur may have been added to
+ * its stored values, so these are tried too. If they fit better, `image` is marked as linear. */
+static calo_status try_both_curves(calo_context *ctx, const search *s, calo_image *image,
+                                   suspect *best)
+{
+    CALO_TRY(try_shake(ctx, s, image, best));
+    if (calo_curve_is_linear(&image->space.curve) || is_point(best->kernel))
+        return CALO_OK;
+    const calo_space linear = calo_space_with_curve(&image->space, calo_curve_gamma(1));
+    CALO_SCOPED calo_image *stored = NULL;
+    CALO_TRY(calo_image_share(ctx, image, &stored));
+    calo_image_set_space(stored, &linear);
+    CALO_SCOPED suspect other = {0};
+    CALO_TRY(try_shake(ctx, s, stored, &other));
+    if (other.clutter + STORED_HANDICAP < best->clutter &&
+        (s->certain || other.clutter < MOST_CLUTTER)) {
+        replace(best, &other);
+        calo_image_set_space(image, &linear);
+    }
+    return CALO_OK;
+}
+
+/* Leaves `kernel` alone if there is none. */
+static calo_status find_shake(calo_context *ctx, search s, calo_image *image, calo_plane *kernel)
+{
+    calo_stage(ctx, "looking for a shake", 0.4);
+    CALO_SCOPED suspect best = {0};
+    CALO_TRY(try_both_curves(ctx, &s, image, &best));
+    const int reach = calo_maxi(best.kernel.width, best.kernel.height);
+    if (!(best.clutter < MOST_CLUTTER) && 2 * reach > s.longest) {
+        /* A pattern that repeats has passed for a long kernel. */
+        CALO_SCOPED suspect shorter = {0};
+        s.longest = reach / 2;
+        CALO_TRY(try_shake(ctx, &s, image, &shorter));
+        if (shorter.clutter < best.clutter)
+            replace(&best, &shorter);
+    }
+    if (best.clutter < MOST_CLUTTER || (s.certain && !is_point(best.kernel))) {
+        *kernel = best.kernel;
+        best.kernel.storage = NULL;
+    }
+    return CALO_OK;
+}
+
+/* A Gaussian with this covariance, once its axes are made at least as wide as a point. */
+static calo_status draw_gaussian(calo_context *ctx, calo_spread spread, calo_plane *kernel)
+{
+    const float point = 0.1f, major = calo_maxf(calo_spread_major(spread), point);
+    const float minor = calo_maxf(spread.xx + spread.yy - major, point);
+    const float angle = atan2f(2 * spread.xy, spread.xx - spread.yy) / 2;
+    const int radius = (int)ceilf(3 * sqrtf(major));
+    CALO_SCOPED calo_plane weights = {0};
+    CALO_TRY(calo_plane_new(ctx, 2 * radius + 1, 2 * radius + 1, &weights));
+    for (int y = -radius; y <= radius; y++)
+        for (int x = -radius; x <= radius; x++) {
+            const float along = (float)x * cosf(angle) + (float)y * sinf(angle);
+            const float athwart = (float)y * cosf(angle) - (float)x * sinf(angle);
+            calo_row(weights, y + radius)[x + radius] =
+                expf(-(along * along / major + athwart * athwart / minor) / 2);
+        }
+    return calo_kernel_tidy(ctx, weights, kernel);
+}
+
+static int longest_shake(const calo_image *image, double wanted)
+{
+    const int side = calo_mini(image->width, image->height);
+    return isnan(wanted) ? calo_mini(side / SIDE_OVER_SHAKE, LONGEST_SHAKE)
+                         : calo_mini(side / 2, (int)wanted);
+}
+
+calo_status calo_find_blur(calo_context *ctx, const calo_image *image,
+                           const calo_deblur_params *params, calo_found_blur *found,
+                           calo_plane *kernel)
+{
+    CALO_TRY(calo_image_share(ctx, image, &found->image));
+    found->cause = CALO_DEBLUR_ANY;
+    if (calo_mini(image->width, image->height) < LEAST_SIDE)
+        return calo_trail_point(ctx, kernel);
+    calo_stage(ctx, "surveying the edges", 0.03);
+    CALO_SCOPED calo_survey survey = {0};
+    CALO_TRY(calo_survey_edges(ctx, image, &survey));
+    const search s = {&survey, calo_survey_softness(&survey),
+                      longest_shake(image, params->max_shake), params->cause == CALO_DEBLUR_SHAKE};
+    const float softness = calo_spread_major(s.softness);
+
+    *kernel = (calo_plane){0};
+    if (s.certain || (params->cause == CALO_DEBLUR_ANY && softness > CRISP))
+        CALO_TRY(find_shake(ctx, s, found->image, kernel));
+    if (kernel->data) {
+        found->cause = CALO_DEBLUR_SHAKE;
+        return CALO_OK;
+    }
+    if (s.certain || softness <= CRISP || softness > MILD)
+        return calo_trail_point(ctx, kernel);
+    found->cause = CALO_DEBLUR_SOFTNESS;
+    return draw_gaussian(ctx, s.softness, kernel);
+}

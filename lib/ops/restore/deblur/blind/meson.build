@@ -1,0 +1,9 @@
+simd_sources += files(
+  'blind.c',
+  'latent.c',
+  'shake.c',
+  'survey.c',
+  'trail.c',
+  'verdict.c',
+  'windows.c',
+)

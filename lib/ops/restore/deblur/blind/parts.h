@@ -1,0 +1,165 @@
+/* The steps of blind deblurring, as they call one another. */
+#ifndef CALO_OPS_DEBLUR_BLIND_PARTS_H
+#define CALO_OPS_DEBLUR_BLIND_PARTS_H
+
+#include <math.h>
+
+#include "core/block.h"
+#include "math/fft.h"
+
+/* A blur's covariance, in square pixels. */
+typedef struct calo_spread {
+    float xx, xy, yy;
+} calo_spread;
+
+/* The variance along the longer axis. */
+static inline float calo_spread_major(calo_spread spread)
+{
+    return (spread.xx + spread.yy + hypotf(spread.xx - spread.yy, 2 * spread.xy)) / 2;
+}
+
+/* survey.c: where the picture's edges are, and how soft. */
+
+enum {
+    CALO_CELL = 32,      /* pixels on a side */
+    CALO_DIRECTIONS = 4, /* across, down, and the falling and rising diagonals */
+};
+
+typedef struct calo_cell {
+    float fine[CALO_DIRECTIONS], coarse[CALO_DIRECTIONS]; /* the steepest slopes, at two scales */
+    float xx, xy, yy;                                     /* the structure tensor */
+} calo_cell;
+
+typedef struct calo_survey {
+    calo_cell *cells; /* for CALO_SCOPED; in reading order */
+    int across, down;
+} calo_survey;
+
+/* Luminance, and how far each pixel obeys the blur: 1, or 0 where it is clipped or transparent. */
+typedef struct calo_light {
+    calo_plane value, trust;
+} calo_light;
+
+/* From a block of linear light that came from `image`. */
+calo_light calo_light_of(calo_tile *tile, const calo_image *image, const calo_block *block)
+    CALO_PER_ISA(calo_light_of);
+
+calo_status calo_survey_edges(calo_context *ctx, const calo_image *image, calo_survey *survey)
+    CALO_PER_ISA(calo_survey_edges);
+
+/* How much an area of the picture can tell about a kernel: its edges, in their weakest direction.
+ */
+float calo_survey_worth(const calo_survey *survey, calo_rect area) CALO_PER_ISA(calo_survey_worth);
+
+/* The Gaussian that would make perfect edges as soft as the picture's steepest. */
+calo_spread calo_survey_softness(const calo_survey *survey) CALO_PER_ISA(calo_survey_softness);
+
+/* windows.c: the parts of the picture that a kernel is estimated on. */
+
+typedef struct calo_subject {
+    calo_image *small; /* for CALO_SCOPED: the light, `factor` times smaller, or NULL */
+    int factor;
+    const calo_image *image;
+    const calo_survey *survey;
+} calo_subject;
+
+calo_status calo_subject_new(calo_context *ctx, const calo_image *image, const calo_survey *survey,
+                             calo_subject *subject) CALO_PER_ISA(calo_subject_new);
+
+/* A window's planes repeat. Beyond what was seen lies a gap, so that no blur spans the join. */
+typedef struct calo_window {
+    calo_plane seen;       /* luminance, scaled so that its gradient has a mean square of 1 */
+    calo_plane trust;      /* 0 in the gap */
+    float level, contrast; /* the luminance is level + contrast * seen */
+
+    /* What latent.c believes so far. */
+    calo_spectrum filled;    /* of `seen`, with guesses where that is not trusted */
+    calo_plane across, down; /* the sharp picture's gradient, to judge by the prior */
+    calo_spectrum guide;     /* the spectrum of minus its divergence */
+    float doubt;             /* the variance of its error; 0 before the first step */
+    float noise;             /* the variance of `seen` */
+} calo_window;
+
+enum {
+    CALO_MAX_WINDOWS = 4
+};
+
+/* A block for CALO_SCOPED. All its windows are of one size. */
+typedef struct calo_windows {
+    int count;
+    calo_fft_plan *plan;
+    calo_window window[CALO_MAX_WINDOWS];
+} calo_windows;
+
+/* The best windows for a kernel that is `reach` samples long, with a sample every `step` pixels. */
+calo_status calo_windows_choose(calo_context *ctx, const calo_subject *subject, double step,
+                                int reach, calo_windows **windows)
+    CALO_PER_ISA(calo_windows_choose);
+
+/* latent.c: the sharp picture behind a window, and what it says about the kernel. */
+
+/* The normal equations of a kernel. Each plane has its origin in the middle. */
+typedef struct calo_equations {
+    calo_plane self;  /* for each offset between two taps */
+    calo_plane cross; /* for each tap */
+} calo_equations;
+
+/* Improves the window's beliefs, and fills in the equations of a better kernel. `slack` is the
+ * variance that is allowed, beyond the noise, for errors in `kernel`. */
+void calo_latent_step(calo_tile *tile, const calo_fft_plan *plan, calo_window *window,
+                      calo_plane kernel, float slack, const calo_equations *equations)
+    CALO_PER_ISA(calo_latent_step);
+
+/* A new tile plane with the sharp picture that a kernel gives, on the scale of `seen`. */
+calo_plane calo_latent_picture(calo_tile *tile, const calo_fft_plan *plan, calo_window *window,
+                               calo_plane kernel, float slack) CALO_PER_ISA(calo_latent_picture);
+
+/* trail.c: kernels that are thin trails of light. */
+
+/* How a kernel is kept thin. Raising any gives a cleaner trail, but loses its faint parts. */
+typedef struct calo_pruning {
+    float price;  /* of a tap that is not yet in use */
+    float smooth; /* the weight of the kernel's squared gradient */
+    float faint;  /* taps below this share of the peak go */
+    float speck;  /* islands below this share of the whole go */
+} calo_pruning;
+
+/* The kernel that blurs nothing. */
+calo_status calo_trail_point(calo_context *ctx, calo_plane *kernel) CALO_PER_ISA(calo_trail_point);
+
+/* The plan that calo_trail_fit needs for these equations. */
+calo_status calo_trail_plan(calo_context *ctx, const calo_equations *equations,
+                            calo_fft_plan **plan) CALO_PER_ISA(calo_trail_plan);
+
+/* Moves `kernel` to the trail that best fits the equations. */
+void calo_trail_fit(calo_tile *tile, const calo_fft_plan *plan, const calo_equations *equations,
+                    const calo_pruning *pruning, calo_plane kernel) CALO_PER_ISA(calo_trail_fit);
+
+/* Replaces a kernel by one `zoom` times as large, with room to grow and sides up to `longest`. */
+calo_status calo_trail_enlarge(calo_context *ctx, calo_plane *kernel, float zoom, int longest)
+    CALO_PER_ISA(calo_trail_enlarge);
+
+/* A tidy copy with the centroid on its middle tap, so that deblurring moves nothing. */
+calo_status calo_trail_centre(calo_context *ctx, calo_plane kernel, calo_plane *centred)
+    CALO_PER_ISA(calo_trail_centre);
+
+calo_spread calo_trail_spread(calo_plane kernel) CALO_PER_ISA(calo_trail_spread);
+
+/* A kernel's area over that of a round one of its length: 1 for a disc or a Gaussian. */
+float calo_trail_fill(calo_plane kernel) CALO_PER_ISA(calo_trail_fill);
+
+/* shake.c: the search from coarse to fine. */
+
+/* A tidy kernel with sides up to about `longest`. Unless a shake is `certain`, the search
+ * gives up with a point if it has seen no sign of one by half size. */
+calo_status calo_find_shake(calo_context *ctx, const calo_subject *subject, int longest,
+                            bool certain, calo_plane *kernel) CALO_PER_ISA(calo_find_shake);
+
+/* verdict.c: whether a kernel helps. */
+
+/* How cluttered a kernel leaves the picture, where 1 is as it is. Blur, ghosts and ringing are all
+ * clutter. */
+calo_status calo_clutter_left(calo_context *ctx, const calo_subject *subject, calo_plane kernel,
+                              float *clutter) CALO_PER_ISA(calo_clutter_left);
+
+#endif

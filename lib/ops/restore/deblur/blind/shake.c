@@ -1,0 +1,114 @@
+/* Camera shake, from coarse to fine. On a small enough copy any shake is a few samples long. Each
+ * finer scale starts from the last one's kernel with some room around it, so the kernel finds its
+ * own size. */
+#include "core/simd.h"
+#include "ops/restore/deblur/blind/parts.h"
+
+/* Scales are counted from full size, and two of them make an octave. */
+enum {
+    HALF_SIZE = 2,
+    COARSEST_SIDE = 30, /* in samples, at least */
+    COARSEST_REACH = 5, /* the same for the longest kernel */
+};
+
+/* The work at one scale. Tuned on photographs that were blurred by random trails. */
+typedef struct effort {
+    int rounds;
+    float first_slack, last_slack; /* with much slack, only strong edges count */
+    calo_pruning pruning;
+} effort;
+
+static const effort COARSE = {12, 0.25f, 0.05f, {0.055f, 0.035f, 0.03f, 0.05f}};
+static const effort FINE = {6, 0.25f, 0.05f, {0.055f, 0.035f, 0.03f, 0.05f}};
+/* Once the trail is in place, its faint parts can be let in. */
+static const effort POLISH = {6, 0.04f, 0.02f, {0.025f, 0.015f, 0.015f, 0.02f}};
+
+/* The variance, in square samples, of a kernel that is little more than a point. */
+static const float STILL = 0.6f;
+
+typedef struct round_job {
+    calo_windows *windows;
+    const calo_fft_plan *trail_plan;
+    calo_plane kernel;
+    const calo_pruning *pruning;
+    float slack;
+    calo_equations equations[CALO_MAX_WINDOWS];
+} round_job;
+
+static void window_tile(calo_tile *tile, const void *data)
+{
+    const round_job *job = data;
+    calo_latent_step(tile, job->windows->plan, &job->windows->window[tile->index], job->kernel,
+                     job->slack, &job->equations[tile->index]);
+}
+
+static void mix(calo_plane into, calo_plane other, float share)
+{
+    CALO_EACH_VECTOR (x, y, into)
+        vf_put(into, x, y, vf_lerp(vf_at(into, x, y), vf_at(other, x, y), vf_splat(share)));
+}
+
+/* Windows count by their contrast. */
+static void kernel_tile(calo_tile *tile, const void *data)
+{
+    const round_job *job = data;
+    float total = job->windows->window[0].contrast;
+    for (int i = 1; i < job->windows->count; i++) {
+        const float contrast = job->windows->window[i].contrast;
+        total += contrast;
+        const float share = total > 0 ? contrast / total : 0;
+        mix(job->equations[0].self, job->equations[i].self, share);
+        mix(job->equations[0].cross, job->equations[i].cross, share);
+    }
+    calo_trail_fit(tile, job->trail_plan, &job->equations[0], job->pruning, job->kernel);
+}
+
+/* Improves the picture and the kernel in turn, with a sample every `step` pixels. */
+static calo_status refine(calo_context *ctx, const calo_subject *subject, double step,
+                          const effort *work, calo_plane kernel)
+{
+    CALO_SCOPED calo_windows *windows = NULL;
+    CALO_TRY(
+        calo_windows_choose(ctx, subject, step, calo_maxi(kernel.width, kernel.height), &windows));
+    round_job job = {windows, .kernel = kernel, .pruning = &work->pruning};
+
+    const int width = 2 * kernel.width - 1, height = 2 * kernel.height - 1;
+    const size_t each = calo_plane_footprint(width, height);
+    CALO_SCOPED float *memory = calo_alloc(ctx, 2 * each * windows->count, sizeof *memory);
+    if (!memory)
+        return CALO_SYSTEM_FAILURE;
+    for (int i = 0; i < windows->count; i++)
+        job.equations[i] = (calo_equations){
+            calo_plane_at(memory + 2 * each * i, width, height),
+            calo_plane_at(memory + 2 * each * i + each, kernel.width, kernel.height)};
+    CALO_SCOPED calo_fft_plan *trail_plan = NULL;
+    CALO_TRY(calo_trail_plan(ctx, &job.equations[0], &trail_plan));
+    job.trail_plan = trail_plan;
+
+    for (int round = 0; round < work->rounds; round++) {
+        const float done = (float)round / (float)(work->rounds - 1);
+        job.slack = work->first_slack * powf(work->last_slack / work->first_slack, done);
+        CALO_TRY(calo_tiles(ctx, &(calo_job){1, windows->count, window_tile, &job, 1, 1}));
+        CALO_TRY(calo_tiles(ctx, &(calo_job){1, 1, kernel_tile, &job}));
+    }
+    return CALO_OK;
+}
+
+calo_status calo_find_shake(calo_context *ctx, const calo_subject *subject, int longest,
+                            bool certain, calo_plane *kernel)
+{
+    const int side = calo_mini(subject->image->width, subject->image->height);
+    const double most_step = fmin((double)side / COARSEST_SIDE, (double)longest / COARSEST_REACH);
+    CALO_SCOPED calo_plane trail = {0};
+    CALO_TRY(calo_trail_point(ctx, &trail));
+    for (int scale = calo_maxi((int)(2 * log2(most_step)), 0); scale >= 0; scale--) {
+        const double step = exp2(scale / 2.0);
+        CALO_TRY(calo_trail_enlarge(ctx, &trail, (float)M_SQRT2, (int)ceil(longest / step)));
+        CALO_TRY(refine(ctx, subject, step, scale > HALF_SIZE ? &COARSE : &FINE, trail));
+        if (scale == HALF_SIZE && !certain && calo_spread_major(calo_trail_spread(trail)) < STILL)
+            return calo_trail_point(ctx, kernel);
+    }
+    CALO_TRY(calo_trail_enlarge(ctx, &trail, 1, longest));
+    CALO_TRY(refine(ctx, subject, 1, &POLISH, trail));
+    return calo_trail_centre(ctx, trail, kernel);
+}
