@@ -3,6 +3,7 @@ suites += [
   'math/homography',
   'math/linear',
   'math/outline',
+  'math/quantile',
 ]
 simd_suites += [
   'math/blur',

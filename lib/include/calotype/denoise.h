@@ -29,6 +29,10 @@ typedef struct calo_denoise_params {
      * 255: luma, red minus blue and magenta minus green, at each of five scales from the finest. */
     calo_numbers noise;
     calo_numbers noise_curve; /* its factors at nine even steps from black to white; empty: all 1 */
+
+    /* Pixels, for the first four methods; more is smoother. It is the Gaussian's sigma for gaussian
+     * and bilateral, and is rounded up to the window's radius for median and guided. */
+    double radius;
 } calo_denoise_params;
 
 CALO_API calo_denoise_params calo_denoise_defaults(void);

@@ -14,8 +14,13 @@ enum {
 };
 
 static const calo_choice methods[] = {
-    {"dct", CALO_DENOISE_DCT, "multi-scale sliding DCT: quick and good"},
     {"gaussian", CALO_DENOISE_GAUSSIAN, "a plain blur"},
+    {"median", CALO_DENOISE_MEDIAN, "the middle value of a square: for specks and hot pixels"},
+    {"bilateral", CALO_DENOISE_BILATERAL, "a blur that stops at edges"},
+    {"guided", CALO_DENOISE_GUIDED, "the same by local linear fits"},
+    {"tv", CALO_DENOISE_TV, "total variation: flat areas with sharp edges"},
+    {"wavelet", CALO_DENOISE_WAVELET, "thresholds Haar's wavelets at every shift"},
+    {"dct", CALO_DENOISE_DCT, "multi-scale sliding DCT: quick and good"},
     {"nlm", CALO_DENOISE_NLM, "non-local means: averages patches that look alike"},
     {"bm3d", CALO_DENOISE_BM3D, "filters stacks of similar blocks; the best without a network"},
     {"auto", CALO_DENOISE_BM3D},
@@ -31,6 +36,8 @@ static const calo_param table[] = {
      .help = "take the noise for white, of this standard deviation where white is 255"},
     {"strength", CALO_PARAM_NUMBER, AT(strength), "1", 0, 10, .unit = "FACTOR",
      .help = "multiplies the noise: more is smoother, less leaves some grain"},
+    {"radius", CALO_PARAM_NUMBER, AT(radius), "auto", 0.1, 8, .unit = "PIXELS",
+     .help = "the sigma of gaussian and bilateral; the window's radius in median and guided"},
     {"noise", CALO_PARAM_NUMBERS, AT(noise), NULL, 0, MOST_NOISE, .count = BANDS, .unit = "LEVELS",
      .help = "the noise at mid-grey as -v prints it: luma and two chromas at each of five scales"},
     {"noise-curve", CALO_PARAM_NUMBERS, AT(noise_curve), NULL, 0, MOST_NOISE, .count = KNOTS,
@@ -49,6 +56,10 @@ static calo_status check_options(calo_context *ctx, const calo_denoise_params *p
     if (params->noise_curve.count && !params->noise.count)
         return calo_fail(ctx, CALO_BAD_USAGE,
                          "--noise-curve multiplies --noise; give that as well");
+    if (!isnan(params->radius) && params->method > CALO_DENOISE_GUIDED)
+        return calo_fail(ctx, CALO_BAD_USAGE,
+                         "--radius is for the methods gaussian, median, bilateral and guided; "
+                         "choose one of them, or use --strength");
     return CALO_OK;
 }
 
@@ -102,6 +113,7 @@ static calo_status model_noise(calo_context *ctx, const calo_denoise_params *par
         calo_expect_clipping(noisy);
     }
     scale_noise((float)params->strength, noisy);
+    noisy->radius = isnan(params->radius) ? 0 : (float)params->radius;
     return CALO_OK;
 }
 
@@ -149,6 +161,8 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, 
         CALO_TRY(average(ctx, inputs, params, &noisy, &mean));
 
     calo_stage(ctx, "denoising", 1);
+    if (params->strength == 0 && !mean)
+        return calo_image_share(ctx, noisy.image, &result->image);
     CALO_TRY(calo_image_like(ctx, noisy.image, (calo_layout){0}, &result->image));
     return CALO_DISPATCH(calo_denoise_by)(ctx, params->method, &noisy, result->image);
 }

@@ -12,9 +12,11 @@
 
 enum {
     STEP = 2,
-    HALO = 2 * (CALO_DCT_SIDE - STEP),
+    CHROMA_PILOT_STEP = 4,
+    REACH = CALO_DCT_SIDE - STEP, /* of one stage */
+    HALO = 2 * REACH,
     TILE_WIDTH = 224, /* with the halo, nearly a whole number of strips */
-    TILE_HEIGHT = 128,
+    TILE_HEIGHT = 192,
     SMALL_LEVEL = 2, /* one at half size gained nothing */
     FACTOR = 1 << SMALL_LEVEL,
 };
@@ -32,10 +34,10 @@ typedef struct dct_job {
     calo_image *to;
 } dct_job;
 
-/* The noise in each coefficient of a patch at `level`, for mid-grey. */
+/* For the first stage: the noise in each coefficient of a patch at `level`, at mid-grey. */
 static calo_sliding_dct settings_for(const calo_noise *noise, int level, int channel)
 {
-    calo_sliding_dct settings = {.step = STEP};
+    calo_sliding_dct settings = {.step = level == 0 && channel > 0 ? CHROMA_PILOT_STEP : STEP};
     for (int v = 0; v < CALO_DCT_SIDE; v++)
         for (int u = v == 0; u < CALO_DCT_SIDE; u++) {
             const float frequency = hypotf((float)u, (float)v);
@@ -48,6 +50,7 @@ static calo_sliding_dct settings_for(const calo_noise *noise, int level, int cha
     return settings;
 }
 
+/* Fills `to` but for its halo. */
 static void denoise_plane(calo_tile *tile, calo_sliding_dct settings, calo_plane scale,
                           calo_plane from, calo_plane to)
 {
@@ -56,11 +59,13 @@ static void denoise_plane(calo_tile *tile, calo_sliding_dct settings, calo_plane
     settings.scale = scale;
     calo_slide_dct(tile, from, &settings, pilot);
 
-    settings.pilot = pilot;
+    settings.step = STEP;
+    settings.scale = calo_plane_inset(scale, REACH);
+    settings.pilot = calo_plane_inset(pilot, REACH);
     for (int v = 0; v < CALO_DCT_SIDE; v++)
         for (int u = 0; u < CALO_DCT_SIDE; u++)
             settings.sigma[v][u] *= wiener_share;
-    calo_slide_dct(tile, from, &settings, to);
+    calo_slide_dct(tile, calo_plane_inset(from, REACH), &settings, calo_plane_inset(to, REACH));
     calo_tile_rewind(tile, mark);
 }
 
@@ -83,8 +88,8 @@ static void shrink_tile(calo_tile *tile, const void *data)
 
 static calo_rect with_halo(calo_rect area)
 {
-    area.width = calo_pieces(area.width, STEP) * STEP;
-    area.height = calo_pieces(area.height, STEP) * STEP;
+    area.width = calo_pieces(area.width, CHROMA_PILOT_STEP) * CHROMA_PILOT_STEP;
+    area.height = calo_pieces(area.height, CHROMA_PILOT_STEP) * CHROMA_PILOT_STEP;
     return calo_rect_grow(area, HALO);
 }
 

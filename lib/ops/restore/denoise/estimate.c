@@ -3,10 +3,11 @@
 #include "math/quantile.h"
 #include "ops/restore/denoise/survey.h"
 
+/* Light is logarithmic from the shadows up, so that one curve spans all its stops. It stays linear
+ * where noise would carry it through zero. */
 calo_status calo_choose_compression(calo_context *ctx, calo_noisy *noisy)
 {
-    /* The shadows stay linear, as long as they are within some 16 stops of the highlights. */
-    const float shadows = 0.25f, highlights = 0.995f, deepest = 1.5e-5f, dimmest = 1e-15f;
+    const float shadows = 0.02f, highlights = 0.98f, sigmas = 4, dimmest = 1e-15f, widest = 1e5f;
     noisy->knee = noisy->range = 0;
     if (noisy->image->kind != CALO_RADIANCE)
         return CALO_OK;
@@ -17,11 +18,13 @@ calo_status calo_choose_compression(calo_context *ctx, calo_noisy *noisy)
     CALO_SCOPED float *light = calo_alloc(ctx, survey->count, sizeof *light);
     if (!light)
         return CALO_SYSTEM_FAILURE;
-    for (int i = 0; i < survey->count; i++)
-        light[i] = fabsf(survey->patches[i].brightness);
-    const float top = calo_maxf(calo_select_quantile(light, survey->count, highlights), dimmest);
-    noisy->knee = calo_maxf(calo_select_quantile(light, survey->count, shadows), deepest * top);
-    noisy->range = asinhf(top / noisy->knee);
+    for (int i = 0; i < survey->count; i++) {
+        const calo_surveyed *patch = &survey->patches[i];
+        light[i] = fabsf(patch->brightness) + sigmas * sqrtf(patch->energy[0][0]);
+    }
+    noisy->knee = calo_maxf(calo_select_quantile(light, survey->count, shadows), dimmest);
+    const float top = calo_select_quantile(light, survey->count, highlights);
+    noisy->range = asinhf(calo_clampf(top / noisy->knee, 1, widest));
     return CALO_OK;
 }
 
@@ -31,7 +34,9 @@ calo_status calo_estimate_noise(calo_context *ctx, calo_noisy *noisy)
     CALO_SCOPED calo_survey *survey = NULL;
     CALO_TRY(calo_survey_noise(ctx, noisy, &survey));
     noisy->noise = (calo_noise){0};
-    if (survey->count > 0) {
+    /* In less than a patch, nothing tells noise from a drawing. */
+    const int64_t pixels = (int64_t)noisy->image->width * noisy->image->height;
+    if (survey->count > 0 && pixels >= CALO_SURVEY_SIDE * CALO_SURVEY_SIDE) {
         float jpeg_step;
         CALO_TRY(calo_find_jpeg_step(ctx, noisy->image, &jpeg_step));
         CALO_TRY(calo_fit_noise(ctx, survey, jpeg_step, &noisy->noise));

@@ -19,8 +19,6 @@ enum {
     KNOTS = CALO_NOISE_STEPS + 1,
 };
 
-static const float gaussian_evenness = 0.63f;
-
 typedef struct patch {
     float position;        /* of its brightness among the knots */
     float size[LEVELS][3]; /* of its details, less the curve */
@@ -272,7 +270,7 @@ calo_status calo_fit_noise(calo_context *ctx, const calo_survey *survey, float j
     for (int i = 0; i < survey->count; i++) {
         const calo_surveyed *seen = &survey->patches[i];
         patches[i] = (patch){calo_clampf(seen->brightness, 0, 1) * CALO_NOISE_STEPS,
-                             .unevenness = calo_maxf(gaussian_evenness - seen->evenness, 0)};
+                             .unevenness = calo_maxf(CALO_GAUSSIAN_EVENNESS - seen->evenness, 0)};
         for (int level = 0; level < LEVELS; level++)
             for (int c = 0; c < 3; c++)
                 patches[i].size[level][c] = logf(seen->energy[level][c] + least_energy) / 2;

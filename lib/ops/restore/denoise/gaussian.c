@@ -1,34 +1,34 @@
 /* The Gaussian blur: the baseline that every other method should beat. */
+#include <math.h>
+
 #include "math/blur.h"
-#include "ops/restore/denoise/methods.h"
+#include "ops/restore/denoise/local.h"
 
-typedef struct gaussian_job {
-    const calo_noisy *noisy;
-    calo_gaussian gaussian;
-    calo_image *to;
-} gaussian_job;
-
-static void gaussian_tile(calo_tile *tile, const void *data)
+static calo_gaussian gaussian_for(const calo_noisy *noisy, int channel)
 {
-    const gaussian_job *job = data;
-    const calo_rect area = tile->area;
-    const int radius = job->gaussian.radius;
-    calo_block block = calo_noisy_load(tile, job->noisy, calo_rect_grow(area, radius));
-    for (int c = 0; c < block.colours; c++) {
-        calo_plane blurred = calo_tile_plane(tile, area.width, area.height);
-        calo_blur_tile(tile, block.colour[c], &job->gaussian, blurred);
-        calo_plane_copy(
-            blurred,
-            calo_plane_crop(block.colour[c], (calo_rect){radius, radius, area.width, area.height}));
+    /* Pixels for each root of the noise, in luma and chroma; tuned on photographs. */
+    const float width[2] = {2.3f, 4};
+    const float chosen =
+        width[channel > 0] * sqrtf(calo_noise_per_sample(&noisy->noise, channel, 0.5f));
+    return calo_gaussian_of(noisy->radius > 0 ? noisy->radius
+                                              : calo_minf(chosen, CALO_GAUSSIAN_MAX_SIGMA));
+}
+
+static void blur(calo_tile *tile, const calo_surroundings *around, calo_plane clean[3])
+{
+    const int halo = (around->scale.width - tile->area.width) / 2;
+    for (int c = 0; c < around->colours; c++) {
+        const calo_gaussian gaussian = gaussian_for(around->noisy, c);
+        clean[c] = calo_tile_plane(tile, tile->area.width, tile->area.height);
+        calo_blur_tile(tile, calo_plane_inset(around->channel[c], halo - gaussian.radius),
+                       &gaussian, clean[c]);
     }
-    calo_noisy_store(tile, job->noisy, &block, job->to);
 }
 
 calo_status calo_denoise_gaussian(calo_context *ctx, const calo_noisy *noisy, calo_image *to)
 {
-    const float sigma = 10 * calo_noise_at(&noisy->noise, 0, 0, 0.5f);
-    gaussian_job job = {noisy, calo_gaussian_of(calo_minf(sigma, CALO_GAUSSIAN_MAX_SIGMA)), to};
-    return calo_tiles(ctx,
-                      &(calo_job){to->width, to->height, gaussian_tile, &job, CALO_BLUR_TILE_WIDTH,
-                                  CALO_BLUR_TILE_HEIGHT, .progress = true});
+    int halo = 0;
+    for (int c = 0; c < calo_colours(to); c++)
+        halo = calo_maxi(halo, gaussian_for(noisy, c).radius);
+    return calo_denoise_locally(ctx, noisy, blur, halo, to);
 }

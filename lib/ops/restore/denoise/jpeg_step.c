@@ -8,8 +8,8 @@
 
 enum {
     SIDE = 8,
-    STRIPS = 16, /* tiles, each of which looks at... */
-    BLOCKS = 128,
+    BATCHES = 16,
+    BLOCKS = 128,    /* in a batch, from anywhere in the picture */
     FREQUENCIES = 3, /* across, down and both: the lowest of each */
     BINS_PER_LEVEL = 2,
     BINS = 128 * BINS_PER_LEVEL,
@@ -52,9 +52,10 @@ static void count_tile(calo_tile *tile, const void *data)
     }
 }
 
-/* Zero is a multiple of anything, and says nothing. A drawing may repeat one coefficient, but it
- * does not fill the first two multiples. */
-static bool is_comb(const double *histogram, int step)
+/* How many coefficients speak for a step, or zero if too few do. Zero is a multiple of anything,
+ * and says nothing. A drawing may repeat one coefficient, but it does not fill the first two
+ * multiples. */
+static double support_for(const double *histogram, int step)
 {
     const double least_agreement = 0.4, least_count = 8;
     const int period = step * BINS_PER_LEVEL;
@@ -66,7 +67,21 @@ static bool is_comb(const double *histogram, int step)
         if (multiple <= 2)
             teeth[multiple - 1] += histogram[bin];
     }
-    return agreement > least_agreement * count && fmin(teeth[0], teeth[1]) >= least_count;
+    const bool comb =
+        agreement > least_agreement * count && fmin(teeth[0], teeth[1]) >= least_count;
+    return comb ? agreement : 0;
+}
+
+static int likeliest_step(const double *histogram)
+{
+    int likeliest = 1;
+    double most = 0;
+    for (int step = 2; step <= COARSEST_STEP; step++) {
+        const double support = support_for(histogram, step);
+        likeliest = support > most ? step : likeliest;
+        most = fmax(most, support);
+    }
+    return likeliest;
 }
 
 calo_status calo_find_jpeg_step(calo_context *ctx, const calo_image *image, float *step)
@@ -79,12 +94,10 @@ calo_status calo_find_jpeg_step(calo_context *ctx, const calo_image *image, floa
         return CALO_OK;
     double histograms[FREQUENCIES * BINS];
     CALO_TRY(calo_tiles(
-        ctx, &(calo_job){1, STRIPS, count_tile, image, 1, 1, histograms, CALO_COUNT(histograms)}));
+        ctx, &(calo_job){1, BATCHES, count_tile, image, 1, 1, histograms, CALO_COUNT(histograms)}));
     int finest = COARSEST_STEP, coarsest = 0;
     for (int k = 0; k < FREQUENCIES; k++) {
-        int found = COARSEST_STEP;
-        while (found > 1 && !is_comb(histograms + k * BINS, found))
-            found--;
+        const int found = likeliest_step(histograms + k * BINS);
         finest = calo_mini(finest, found);
         coarsest = calo_maxi(coarsest, found);
     }

@@ -6,6 +6,7 @@ simd_sources += files(
   'burst.c',
   'estimate.c',
   'jpeg_step.c',
+  'local.c',
   'methods.c',
   'noisy.c',
   'survey.c',
@@ -13,8 +14,13 @@ simd_sources += files(
 
 # The methods.
 simd_sources += files(
+  'bilateral.c',
   'dct.c',
   'gaussian.c',
+  'guided.c',
+  'median.c',
+  'tv.c',
+  'wavelet.c',
 )
 simd_sources += files(
   'bm3d.c',

@@ -2,9 +2,14 @@
 
 static calo_denoiser *const methods[] = {
     [CALO_DENOISE_GAUSSIAN] = calo_denoise_gaussian,
+    [CALO_DENOISE_MEDIAN] = calo_denoise_median,
+    [CALO_DENOISE_BILATERAL] = calo_denoise_bilateral,
+    [CALO_DENOISE_GUIDED] = calo_denoise_guided,
+    [CALO_DENOISE_TV] = calo_denoise_tv,
+    [CALO_DENOISE_WAVELET] = calo_denoise_wavelet,
+    [CALO_DENOISE_DCT] = calo_denoise_dct,
     [CALO_DENOISE_NLM] = calo_denoise_nlm,
     [CALO_DENOISE_BM3D] = calo_denoise_bm3d,
-    [CALO_DENOISE_DCT] = calo_denoise_dct,
 };
 
 calo_status calo_denoise_by(calo_context *ctx, calo_denoise_method method, const calo_noisy *noisy,

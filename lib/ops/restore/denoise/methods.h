@@ -13,9 +13,21 @@ typedef calo_status calo_denoiser(calo_context *ctx, const calo_noisy *noisy, ca
 calo_denoiser calo_denoise_gaussian CALO_PER_ISA(calo_denoise_gaussian);
 calo_denoiser calo_denoise_nlm CALO_PER_ISA(calo_denoise_nlm);
 calo_denoiser calo_denoise_bm3d CALO_PER_ISA(calo_denoise_bm3d);
+calo_denoiser calo_denoise_median CALO_PER_ISA(calo_denoise_median);
+calo_denoiser calo_denoise_bilateral CALO_PER_ISA(calo_denoise_bilateral);
+calo_denoiser calo_denoise_guided CALO_PER_ISA(calo_denoise_guided);
+calo_denoiser calo_denoise_tv CALO_PER_ISA(calo_denoise_tv);
+calo_denoiser calo_denoise_wavelet CALO_PER_ISA(calo_denoise_wavelet);
 calo_denoiser calo_denoise_dct CALO_PER_ISA(calo_denoise_dct);
 
 calo_status calo_denoise_by(calo_context *ctx, calo_denoise_method method, const calo_noisy *noisy,
                             calo_image *to) CALO_PER_ISA(calo_denoise_by);
+
+/* A plane without a margin on every side. */
+static inline calo_plane calo_plane_inset(calo_plane plane, int margin)
+{
+    return calo_plane_crop(plane,
+                           calo_rect_grow((calo_rect){0, 0, plane.width, plane.height}, -margin));
+}
 
 #endif

@@ -23,21 +23,38 @@ static float mean_of(calo_plane plane)
     return vf_sum(sum) / (float)(plane.width * plane.height);
 }
 
+static float share_equal(calo_plane plane, float value)
+{
+    const float tolerance = 1e-6f * fabsf(value);
+    vi equal = {0};
+    CALO_EACH_VECTOR (x, y, plane)
+        equal -= vf_abs(vf_at(plane, x, y) - value) <= tolerance;
+    return vf_sum(vf_from_int(equal)) / (SIDE * SIDE);
+}
+
 /* The share of the noise's variance that clipping has left. Where it cuts off a share p of Gaussian
  * samples, that is (1 - p)^1.55 to within 0.02. */
 static float unclipped_share(const calo_block *block)
 {
-    const float tolerance = 1e-6f;
     float share = 0;
-    for (int c = 0; c < block->colours; c++) {
-        vi clipped = {0};
-        CALO_EACH_VECTOR (x, y, block->area) {
-            const vf sample = vf_at(block->colour[c], x, y);
-            clipped -= (sample == 0) | (vf_abs(sample - 1) < tolerance);
-        }
-        share += powf(1 - vf_sum(vf_from_int(clipped)) / (SIDE * SIDE), 1.55f);
-    }
+    for (int c = 0; c < block->colours; c++)
+        share +=
+            powf(1 - share_equal(block->colour[c], 0) - share_equal(block->colour[c], 1), 1.55f);
     return share / (float)block->colours;
+}
+
+/* Whether a whole side of the patch is of one value, as where it overlaps a frame or a caption. */
+static bool meets_border(calo_plane plane)
+{
+    const float *top = calo_row(plane, 0), *bottom = calo_row(plane, SIDE - 1);
+    bool plain[4] = {true, true, true, true};
+    for (int i = 1; i < SIDE; i++) {
+        plain[0] &= top[i] == top[0];
+        plain[1] &= bottom[i] == bottom[0];
+        plain[2] &= calo_row(plane, i)[0] == top[0];
+        plain[3] &= calo_row(plane, i)[SIDE - 1] == top[SIDE - 1];
+    }
+    return plain[0] || plain[1] || plain[2] || plain[3];
 }
 
 typedef struct details {
@@ -81,22 +98,29 @@ static details split_off_details(calo_plane *plane)
 
 static calo_surveyed survey_patch(calo_tile *tile, const calo_noisy *noisy, int x, int y)
 {
-    const float least_unclipped = 0.25f, least_opacity = 0.02f;
+    const float least_unclipped = 0.25f, most_transparent = 0.05f, least_covered = 0.02f;
     calo_block block = calo_block_load(tile, (calo_view){noisy->image, CALO_STORED},
                                        (calo_rect){x, y, SIDE, SIDE});
     const float unclipped = unclipped_share(&block);
-    if (unclipped < least_unclipped || (block.alpha.data && mean_of(block.alpha) < least_opacity))
+    if (unclipped < least_unclipped ||
+        (block.alpha.data && share_equal(block.alpha, 0) > most_transparent))
         return (calo_surveyed){0};
 
     calo_noisy_convert(noisy, &block);
     calo_surveyed patch = {mean_of(block.colour[0]) * calo_brightness_per_luma(block.colours)};
+    const bool bordered = meets_border(block.colour[0]);
     for (int c = 0; c < block.colours; c++)
         for (int level = 0; level < CALO_SURVEY_LEVELS; level++) {
             const details found = split_off_details(&block.colour[c]);
-            patch.energy[level][c] = found.energy / unclipped;
+            patch.energy[level][c] = found.energy;
             if (c == 0 && level == 1)
                 patch.evenness = found.evenness;
         }
+    /* Noise that covers part of a patch has that much of its energy, and of its evenness. */
+    const float covered =
+        bordered ? calo_clampf(patch.evenness / CALO_GAUSSIAN_EVENNESS, least_covered, 1) : 1;
+    for (int band = 0; band < 3 * CALO_SURVEY_LEVELS; band++)
+        patch.energy[band / 3][band % 3] /= unclipped * covered;
     patch.usable = patch.energy[0][0] + patch.energy[CALO_SURVEY_LEVELS - 1][0] > 0;
     return patch;
 }

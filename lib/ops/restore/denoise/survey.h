@@ -9,15 +9,18 @@ enum {
     CALO_SURVEY_LEVELS = 4,
 };
 
+/* A little under 2 / pi, the limit for many samples. */
+#define CALO_GAUSSIAN_EVENNESS 0.63f
+
 typedef struct calo_surveyed {
     float brightness;
     /* The mean square of the details by level and channel, less what a ramp accounts for, and as it
-     * would have been without clipping. */
+     * would have been without clipping or a border. */
     float energy[CALO_SURVEY_LEVELS][3];
     /* The squared mean size of luma's details at level 1, over their mean square: 2 / pi for
      * Gaussian noise, and less where a few edges hold the energy. */
     float evenness;
-    bool usable; /* opaque, not all of one brightness, and not mostly clipped */
+    bool usable; /* visible, not all of one brightness, and not mostly clipped */
 } calo_surveyed;
 
 typedef struct calo_survey {

@@ -1,0 +1,136 @@
+/* Measuring noise. */
+#include "io/in_memory.h"
+#include "io/jpeg.h"
+#include "ops/noisy.h"
+#include "ops/restore/denoise/survey.h"
+
+static calo_noise measured(const calo_image *image)
+{
+    calo_noisy noisy = {image};
+    OK(CALO_DISPATCH(calo_estimate_noise)(ctx, &noisy));
+    return noisy.noise;
+}
+
+/* The largest relative error at a level and brightness, over the picture's channels. */
+static double error_at(const calo_noise *noise, int colours, int level, float brightness,
+                       double truth)
+{
+    double worst = 0;
+    for (int c = 0; c < colours; c++)
+        worst = fmax(worst, fabs(255 * calo_noise_at(noise, level, c, brightness) / truth - 1));
+    return worst;
+}
+
+static double largest_figure(const calo_noise *noise)
+{
+    double largest = 0;
+    for (int band = 0; band < 3 * CALO_NOISE_LEVELS; band++)
+        for (int i = 0; i <= CALO_NOISE_STEPS; i++)
+            largest = fmax(largest, 255 * noise->sigma[band / 3][band % 3][i]);
+    return largest;
+}
+
+START_TEST(white_noise_reads_the_same_everywhere_even_where_it_clips)
+{
+    const double sigma = (const double[]){4, 15, 50}[_i / 2];
+    const int colours = _i % 2 ? 3 : 1;
+    const calo_noise noise =
+        measured(with_noise(still_life(384, 256, colours, CALO_U8), (test_noise){sigma, sigma}));
+    double worst = 0;
+    for (int level = 0; level < 3; level++)
+        for (int i = 1; i < CALO_NOISE_STEPS; i++)
+            worst =
+                fmax(worst, error_at(&noise, colours, level, (float)i / CALO_NOISE_STEPS, sigma));
+    ck_assert_double_lt(worst, 0.15);
+}
+
+START_TEST(the_figures_follow_brightness)
+{
+    const calo_noise noise =
+        measured(with_noise(still_life(512, 256, 3, CALO_U16), (test_noise){12, 3}));
+    ck_assert_double_lt(error_at(&noise, 3, 0, 0.125f, 10.875), 0.15);
+    ck_assert_double_lt(error_at(&noise, 3, 0, 0.875f, 4.125), 0.15);
+}
+
+START_TEST(coarse_grain_rises_from_level_to_level)
+{
+    /* The Haar details of a 2x2 sum, worked out from its autocorrelation. */
+    const double truth[3] = {4 * 0.76, 4 * 1.41, 4 * 1.71};
+    const calo_noise noise =
+        measured(with_noise(still_life(512, 256, 3, CALO_U16), (test_noise){4, 4, 2}));
+    for (int level = 0; level < 3; level++)
+        ck_assert_double_lt(error_at(&noise, 1, level, 0.5f, truth[level]), 0.2);
+}
+
+START_TEST(a_clean_picture_has_no_noise)
+{
+    const calo_noise noise = measured(still_life(384, 256, 3, CALO_U8));
+    ck_assert_double_lt(largest_figure(&noise), 1);
+}
+
+START_TEST(print_on_a_plain_ground_is_not_noise)
+{
+    calo_image *page = flat_picture(256, 256, 3, CALO_U8, _i ? 0.8 : 1);
+    uint64_t seed = 1;
+    for (int stroke = 0; stroke < 900; stroke++) {
+        const int x = (int)(250 * random_unit(&seed)), y = (int)(250 * random_unit(&seed));
+        for (int i = 0; i < 18; i++)
+            set_sample(page, x + stroke % 2 * (i / 3), y + (1 - stroke % 2) * (i / 3), i % 3, 0.1);
+    }
+    const calo_noise noise = measured(page);
+    ck_assert_double_lt(largest_figure(&noise), 4);
+}
+
+START_TEST(a_border_and_what_is_transparent_are_left_out)
+{
+    calo_image *image = with_noise(still_life(384, 256, 4, CALO_U8), (test_noise){10, 10});
+    for (int i = 0; i < 384 * 96; i++)
+        for (int c = 0; c < 4; c++)
+            set_sample(image, i % 384, i / 384, c,
+                       _i      ? (c < 3) * still_life_at(i % 384, 50, c)
+                       : c < 3 ? 0.5
+                               : 1);
+    const calo_noise noise = measured(image);
+    ck_assert_double_lt(error_at(&noise, 3, 0, 0.5f, 10), 0.1);
+}
+
+START_TEST(grey_stored_as_colour_has_its_noise_in_luma)
+{
+    const calo_image *grey = with_noise(still_life(384, 256, 1, CALO_U8), (test_noise){10, 10});
+    calo_image *rgb;
+    OK(calo_image_convert(ctx, grey, &(calo_conversion){.channels = 3}, &rgb));
+    const calo_noise noise = measured(keep(rgb));
+    ck_assert_double_lt(error_at(&noise, 1, 1, 0.5f, 10 * sqrt(3)), 0.1);
+    ck_assert_double_lt(255 * calo_noise_at(&noise, 1, 1, 0.5f), 0.01);
+}
+
+static double jpeg_step(const calo_image *image)
+{
+    float step;
+    OK(CALO_DISPATCH(calo_find_jpeg_step)(ctx, image, &step));
+    return 255 * step;
+}
+
+START_TEST(a_jpeg_shows_its_quantiser)
+{
+    /* The standard table's lowest steps are 11 and 12 at quality 50. */
+    const int quality = (const int[]){50, 75, 90}[_i];
+    const calo_image *image = with_noise(still_life(256, 256, 3, CALO_U8), (test_noise){10, 10});
+    ck_assert_double_eq(jpeg_step(image), 0);
+    const calo_bytes file =
+        encoded(calo_jpeg_encode, image, (calo_encoding_options){.quality = quality});
+    const calo_image *jpeg = decoded(calo_jpeg_decode, file, (calo_load_options){0});
+    ck_assert_double_eq_tol(jpeg_step(jpeg), 11.5 * (100 - quality) / 50, 0.5);
+}
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, white_noise_reads_the_same_everywhere_even_where_it_clips, 0, 6);
+    tcase_add_test(tests, the_figures_follow_brightness);
+    tcase_add_test(tests, coarse_grain_rises_from_level_to_level);
+    tcase_add_test(tests, a_clean_picture_has_no_noise);
+    tcase_add_loop_test(tests, print_on_a_plain_ground_is_not_noise, 0, 2);
+    tcase_add_loop_test(tests, a_border_and_what_is_transparent_are_left_out, 0, 2);
+    tcase_add_test(tests, grey_stored_as_colour_has_its_noise_in_luma);
+    tcase_add_loop_test(tests, a_jpeg_shows_its_quantiser, 0, 3);
+}
