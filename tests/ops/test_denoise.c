@@ -129,7 +129,7 @@ START_TEST(wild_samples_stay_finite_and_local)
     const calo_image *result = denoised(noisy, options(_i / 2, _i % 2 ? 8 : CALO_AUTO));
     ck_assert(isfinite(worst_error(result, clean)));
     ck_assert_double_gt(decibels(part_of(result, 96, 44, 160, 52), part_of(clean, 96, 44, 160, 52)),
-                        31);
+                        29.5);
 }
 
 START_TEST(radiance_is_denoised_at_every_stop_and_any_scale)

@@ -81,6 +81,16 @@ START_TEST(print_on_a_plain_ground_is_not_noise)
     ck_assert_double_lt(largest_figure(&noise), 4);
 }
 
+START_TEST(noise_is_found_where_every_patch_has_edges)
+{
+    calo_image *board = flat_picture(128, 96, _i ? 3 : 1, CALO_U8, 0);
+    for (int i = 0; i < 128 * 96; i++)
+        for (int c = 0; c < board->channels; c++)
+            set_sample(board, i % 128, i / 128, c, (i % 128 / 13 + i / 128 / 11) % 2 ? 0.7 : 0.3);
+    const calo_noise noise = measured(with_noise(board, (test_noise){15, 15}));
+    ck_assert_double_lt(error_at(&noise, board->channels, 1, 0.5f, 15), _i ? 0.1 : 0.3);
+}
+
 START_TEST(a_border_and_what_is_transparent_are_left_out)
 {
     calo_image *image = with_noise(still_life(384, 256, 4, CALO_U8), (test_noise){10, 10});
@@ -130,6 +140,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, coarse_grain_rises_from_level_to_level);
     tcase_add_test(tests, a_clean_picture_has_no_noise);
     tcase_add_loop_test(tests, print_on_a_plain_ground_is_not_noise, 0, 2);
+    tcase_add_loop_test(tests, noise_is_found_where_every_patch_has_edges, 0, 2);
     tcase_add_loop_test(tests, a_border_and_what_is_transparent_are_left_out, 0, 2);
     tcase_add_test(tests, grey_stored_as_colour_has_its_noise_in_luma);
     tcase_add_loop_test(tests, a_jpeg_shows_its_quantiser, 0, 3);

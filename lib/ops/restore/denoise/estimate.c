@@ -20,7 +20,7 @@ calo_status calo_choose_compression(calo_context *ctx, calo_noisy *noisy)
         return CALO_SYSTEM_FAILURE;
     for (int i = 0; i < survey->count; i++) {
         const calo_surveyed *patch = &survey->patches[i];
-        light[i] = fabsf(patch->brightness) + sigmas * sqrtf(patch->energy[0][0]);
+        light[i] = fabsf(patch->brightness) + sigmas * sqrtf(patch->bands[0][0].energy);
     }
     noisy->knee = calo_maxf(calo_select_quantile(light, survey->count, shadows), dimmest);
     const float top = calo_select_quantile(light, survey->count, highlights);

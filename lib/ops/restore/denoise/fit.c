@@ -6,7 +6,8 @@
  * does not bias it. Two checks guard a picture that has no flat patch: noise is Gaussian, and its
  * spectrum levels off towards coarse scales, where that of a scene keeps rising.
  *
- * A band is a level and a channel, and all sizes are logarithms. The constants were tuned on 84
+ * A band is a level and a channel. The noise is a size for each band times one curve over
+ * brightness, and both are held as logarithms. The constants were tuned on 84
  * photographs: clean, with white noise, and through a simulated camera with JPEG compression. */
 #include <math.h>
 
@@ -22,8 +23,9 @@ enum {
 typedef struct patch {
     float position;        /* of its brightness among the knots */
     float size[LEVELS][3]; /* of its details, less the curve */
-    float unevenness;
-    float score; /* scratch */
+    float unevenness;      /* of luma at level 1 */
+    float diagonal_size, diagonal_unevenness;
+    float score; /* from find_flattest or score_excess, whichever ran last */
 } patch;
 
 typedef struct fit {
@@ -31,7 +33,7 @@ typedef struct fit {
     patch *patches;
     float *values; /* scratch, one for each patch */
     float curve[KNOTS];
-    float size[LEVELS][3];
+    float size[LEVELS][3]; /* of the noise, less the curve */
 } fit;
 
 static float curve_at(const float curve[KNOTS], float position)
@@ -55,7 +57,8 @@ static float find_flattest(fit *f, float share, int unseen_level)
     return calo_select_quantile(f->values, f->count, share);
 }
 
-/* The median, over patches that score up to `limit`, of the float at `field` in the first patch. */
+/* The median of one field over the patches that score up to `limit`. `field` is the first patch's.
+ */
 static float median_below(const fit *f, float limit, const float *field)
 {
     const ptrdiff_t offset = (const char *)field - (const char *)f->patches;
@@ -126,7 +129,7 @@ static evidence weigh_knot(const fit *f, int knot)
 /* A smooth curve through the evidence. What lay far above the `last` one is likely texture. */
 static void fit_curve(const evidence knots[KNOTS], const float last[KNOTS], float curve[KNOTS])
 {
-    const double slope_cost = 0.05, bend_cost = 0.4, far_above = 0.7;
+    const double slope_cost = 0.05, bend_cost = 0.2, far_above = 0.7;
     calo_least_squares system = {KNOTS};
     for (int k = 0; k < KNOTS; k++) {
         double height[KNOTS + 2] = {0}, slope[KNOTS + 2] = {0}, bend[KNOTS + 2] = {0};
@@ -156,6 +159,7 @@ static void follow_brightness(fit *f)
     fit_curve(knots, curve, curve);
     for (patch *p = f->patches; p < f->patches + f->count; p++) {
         const float change = curve_at(curve, p->position) - curve_at(f->curve, p->position);
+        p->diagonal_size -= change;
         for (int level = 0; level < LEVELS; level++)
             for (int c = 0; c < f->colours; c++)
                 p->size[level][c] -= change;
@@ -171,19 +175,42 @@ static float chroma_rise(const fit *f, int level)
     return calo_maxf(coarse[1] + coarse[2] - fine[1] - fine[2], 0) / 2;
 }
 
-/* Where even the flattest patches are not Gaussian, most of what they hold is the scene. What is in
- * every channel alike at the finest level is noise all the same. */
-static void discount_texture(fit *f, float unevenness)
+/* What to take off a size, because details that are not Gaussian are mostly the scene's. */
+static float discount_for(float unevenness)
 {
-    const float discount = 130 * unevenness * unevenness, chroma_share = 0.5f, rise_share = 0.2f;
-    const float *finest = f->size[0];
-    const float common = f->colours == 1 ? -INFINITY
-                                         : calo_minf(finest[0], calo_minf(finest[1], finest[2])) -
-                                               rise_share * chroma_rise(f, 0);
+    const float severity = 130;
+    return severity * unevenness * unevenness;
+}
+
+/* Two sizes are noise even where every patch has edges: what all channels have alike at the finest
+ * level, and in luma that of the finest diagonal details, if they are Gaussian. */
+
+static float common_size(const fit *f)
+{
+    const float rise_share = 0.2f, *finest = f->size[0];
+    if (f->colours == 1)
+        return -INFINITY;
+    return calo_minf(finest[0], calo_minf(finest[1], finest[2])) - rise_share * chroma_rise(f, 0);
+}
+
+static float diagonal_size(const fit *f, float limit)
+{
+    return median_below(f, limit, &f->patches->diagonal_size) -
+           discount_for(median_below(f, limit, &f->patches->diagonal_unevenness));
+}
+
+/* `excuse` is the share of the unevenness that has another cause. */
+static void discount_texture(fit *f, float share, float excuse)
+{
+    const float chroma_share = 0.5f, limit = find_flattest(f, share, 1);
+    const float discount =
+        discount_for((1 - excuse) * median_below(f, limit, &f->patches->unevenness));
+    const float common = common_size(f), in_luma = calo_maxf(common, diagonal_size(f, limit));
     for (int level = 0; level < LEVELS; level++)
         for (int c = 0; c < f->colours; c++) {
             float *size = &f->size[level][c];
-            *size = calo_clampf(common, *size - (c ? chroma_share : 1) * discount, *size);
+            *size = c == 0 ? calo_clampf(in_luma, *size - discount, *size)
+                           : calo_clampf(common, *size - chroma_share * discount, *size);
         }
 }
 
@@ -228,7 +255,7 @@ static float mean_height(const fit *f)
 
 static void fit_survey(fit *f, float jpeg_step)
 {
-    const float first_share = 0.1f, last_share = 0.04f, jpeg_reach = 1.8f;
+    const float first_share = 0.1f, last_share = 0.08f, jpeg_reach = 1.8f;
     for (int round = 0; round < 2; round++) {
         measure_bands(f, first_share);
         follow_brightness(f);
@@ -236,10 +263,7 @@ static void fit_survey(fit *f, float jpeg_step)
     measure_bands(f, last_share);
     /* JPEG wipes weak noise from some blocks and leaves it in others, which is not Gaussian. */
     const float wiped = jpeg_reach * jpeg_step;
-    const float doubt = wiped / (wiped + expf(f->size[1][0] + mean_height(f)));
-    const float unevenness =
-        median_below(f, find_flattest(f, last_share, 1), &f->patches->unevenness);
-    discount_texture(f, (1 - doubt) * unevenness);
+    discount_texture(f, last_share, wiped / (wiped + expf(f->size[1][0] + mean_height(f))));
     level_off(f);
     allow_for_smoothing(f);
 }
@@ -259,22 +283,38 @@ static calo_noise model_of(const fit *f, float jpeg_step)
     return calo_noise_of(bands, curve);
 }
 
+static float size_of(calo_details details)
+{
+    const float least_energy = 1e-11f; /* about the rounding of 16 bits */
+    return logf(details.energy + least_energy) / 2;
+}
+
+static float unevenness_of(calo_details details)
+{
+    return calo_maxf(CALO_GAUSSIAN_EVENNESS - details.evenness, 0);
+}
+
+static patch patch_of(const calo_surveyed *seen)
+{
+    patch made = {calo_clampf(seen->brightness, 0, 1) * CALO_NOISE_STEPS,
+                  .unevenness = unevenness_of(seen->bands[1][0]),
+                  .diagonal_size = size_of(seen->diagonal),
+                  .diagonal_unevenness = unevenness_of(seen->diagonal)};
+    for (int level = 0; level < LEVELS; level++)
+        for (int c = 0; c < 3; c++)
+            made.size[level][c] = size_of(seen->bands[level][c]);
+    return made;
+}
+
 calo_status calo_fit_noise(calo_context *ctx, const calo_survey *survey, float jpeg_step,
                            calo_noise *noise)
 {
-    const float least_energy = 1e-11f; /* about the rounding of 16 bits */
     CALO_SCOPED patch *patches = calo_alloc(ctx, survey->count, sizeof *patches);
     CALO_SCOPED float *values = calo_alloc(ctx, survey->count, sizeof *values);
     if (!patches || !values)
         return CALO_SYSTEM_FAILURE;
-    for (int i = 0; i < survey->count; i++) {
-        const calo_surveyed *seen = &survey->patches[i];
-        patches[i] = (patch){calo_clampf(seen->brightness, 0, 1) * CALO_NOISE_STEPS,
-                             .unevenness = calo_maxf(CALO_GAUSSIAN_EVENNESS - seen->evenness, 0)};
-        for (int level = 0; level < LEVELS; level++)
-            for (int c = 0; c < 3; c++)
-                patches[i].size[level][c] = logf(seen->energy[level][c] + least_energy) / 2;
-    }
+    for (int i = 0; i < survey->count; i++)
+        patches[i] = patch_of(&survey->patches[i]);
     fit f = {survey->count, survey->colours, patches, values};
     fit_survey(&f, jpeg_step);
     *noise = model_of(&f, jpeg_step);

@@ -57,9 +57,22 @@ static bool meets_border(calo_plane plane)
     return plain[0] || plain[1] || plain[2] || plain[3];
 }
 
-typedef struct details {
-    float energy, evenness;
-} details;
+typedef struct tally {
+    vf sizes, squares;
+} tally;
+
+VF_INLINE void count_in(tally *sums, vf detail)
+{
+    sums->sizes += vf_abs(detail);
+    sums->squares += detail * detail;
+}
+
+static calo_details details_of(const tally *sums, float count)
+{
+    const float size = vf_sum(sums->sizes) / count, energy = vf_sum(sums->squares) / count;
+    return (calo_details){calo_clampf(energy, 0, CALO_HUGE),
+                          calo_clampf(size * size / energy, 0, 1)};
+}
 
 /* Half the sums and half the differences of neighbouring lanes. */
 VF_INLINE void pair_up(vf first, vf second, vi inside, vf *sum, vf *difference)
@@ -71,12 +84,13 @@ VF_INLINE void pair_up(vf first, vf second, vi inside, vf *sum, vf *difference)
 }
 
 /* One level of the orthonormal Haar transform, which leaves the approximation in `plane`. */
-static details split_off_details(calo_plane *plane)
+static calo_details split_off_details(calo_plane *plane, calo_details *diagonals_alone)
 {
     const calo_plane fine = *plane;
     plane->width /= 2;
     plane->height /= 2;
-    vf sizes = {0}, squares = {0}, all_across = {0}, all_down = {0};
+    tally all = {0}, diagonals = {0};
+    vf all_across = {0}, all_down = {0};
     CALO_EACH_VECTOR (x, y, *plane) {
         const vf top[2] = {vf_at(fine, 2 * x, 2 * y), vf_at(fine, 2 * x + VF_LANES, 2 * y)};
         const vf low[2] = {vf_at(fine, 2 * x, 2 * y + 1), vf_at(fine, 2 * x + VF_LANES, 2 * y + 1)};
@@ -85,15 +99,19 @@ static details split_off_details(calo_plane *plane)
         pair_up(top[0] + low[0], top[1] + low[1], inside, &coarse, &across);
         pair_up(top[0] - low[0], top[1] - low[1], inside, &down, &diagonal);
         vf_put(*plane, x, y, coarse);
-        sizes += vf_abs(across) + vf_abs(down) + vf_abs(diagonal);
-        squares += across * across + down * down + diagonal * diagonal;
+        count_in(&all, across);
+        count_in(&all, down);
+        count_in(&all, diagonal);
+        count_in(&diagonals, diagonal);
         all_across += across;
         all_down += down;
     }
-    const float count = (float)(plane->width * plane->height), total = vf_sum(squares);
+    const float count = (float)(plane->width * plane->height);
     const float ramp = (powf(vf_sum(all_across), 2) + powf(vf_sum(all_down), 2)) / count;
-    return (details){calo_clampf((total - ramp) / (3 * count - 2), 0, CALO_HUGE),
-                     calo_clampf(powf(vf_sum(sizes), 2) / (3 * count * total), 0, 1)};
+    *diagonals_alone = details_of(&diagonals, count);
+    calo_details details = details_of(&all, 3 * count);
+    details.energy = calo_maxf((3 * count * details.energy - ramp) / (3 * count - 2), 0);
+    return details;
 }
 
 static calo_surveyed survey_patch(calo_tile *tile, const calo_noisy *noisy, int x, int y)
@@ -109,19 +127,21 @@ static calo_surveyed survey_patch(calo_tile *tile, const calo_noisy *noisy, int 
     calo_noisy_convert(noisy, &block);
     calo_surveyed patch = {mean_of(block.colour[0]) * calo_brightness_per_luma(block.colours)};
     const bool bordered = meets_border(block.colour[0]);
+    calo_details unwanted;
     for (int c = 0; c < block.colours; c++)
-        for (int level = 0; level < CALO_SURVEY_LEVELS; level++) {
-            const details found = split_off_details(&block.colour[c]);
-            patch.energy[level][c] = found.energy;
-            if (c == 0 && level == 1)
-                patch.evenness = found.evenness;
-        }
+        for (int level = 0; level < CALO_SURVEY_LEVELS; level++)
+            patch.bands[level][c] =
+                split_off_details(&block.colour[c], c + level == 0 ? &patch.diagonal : &unwanted);
+
     /* Noise that covers part of a patch has that much of its energy, and of its evenness. */
     const float covered =
-        bordered ? calo_clampf(patch.evenness / CALO_GAUSSIAN_EVENNESS, least_covered, 1) : 1;
+        bordered
+            ? calo_clampf(patch.bands[1][0].evenness / CALO_GAUSSIAN_EVENNESS, least_covered, 1)
+            : 1;
     for (int band = 0; band < 3 * CALO_SURVEY_LEVELS; band++)
-        patch.energy[band / 3][band % 3] /= unclipped * covered;
-    patch.usable = patch.energy[0][0] + patch.energy[CALO_SURVEY_LEVELS - 1][0] > 0;
+        patch.bands[band / 3][band % 3].energy /= unclipped * covered;
+    patch.diagonal.energy /= unclipped * covered;
+    patch.usable = patch.bands[0][0].energy + patch.bands[CALO_SURVEY_LEVELS - 1][0].energy > 0;
     return patch;
 }
 

@@ -9,17 +9,20 @@ enum {
     CALO_SURVEY_LEVELS = 4,
 };
 
-/* A little under 2 / pi, the limit for many samples. */
+/* The evenness of Gaussian noise: a little under 2 / pi, to allow for chance. */
 #define CALO_GAUSSIAN_EVENNESS 0.63f
 
+typedef struct calo_details {
+    float energy; /* their mean square */
+    /* Their squared mean size over that: less than Gaussian where a few edges hold the energy. */
+    float evenness;
+} calo_details;
+
+/* Energies are as they would have been without clipping or a border. */
 typedef struct calo_surveyed {
     float brightness;
-    /* The mean square of the details by level and channel, less what a ramp accounts for, and as it
-     * would have been without clipping or a border. */
-    float energy[CALO_SURVEY_LEVELS][3];
-    /* The squared mean size of luma's details at level 1, over their mean square: 2 / pi for
-     * Gaussian noise, and less where a few edges hold the energy. */
-    float evenness;
+    calo_details bands[CALO_SURVEY_LEVELS][3]; /* less what a ramp accounts for */
+    calo_details diagonal;                     /* luma's finest, which edges touch least */
     bool usable; /* visible, not all of one brightness, and not mostly clipped */
 } calo_surveyed;
 

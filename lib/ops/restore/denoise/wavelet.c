@@ -12,7 +12,7 @@ enum {
 };
 
 /* In sigmas; tuned on photographs, whose coarse details are more often signal. */
-static const float thresholds[LEVELS] = {2.7f, 2.3f, 2, 1.7f};
+static const float thresholds[LEVELS] = {3, 2.4f, 2, 1.7f};
 
 /* The orthonormal Haar transform of a square's corners, in reading order. It is its own inverse. */
 VF_INLINE void haar(vf v[4])
