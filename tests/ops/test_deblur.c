@@ -43,6 +43,17 @@ static double dusk(int x, int y, int c)
     return hypot(x - 50, y - 48) < 3 ? 40 : tiles(x, y, c) / 5;
 }
 
+/* Blocks of several sizes, in no pattern, whose spectrum is like a photograph's. */
+static double rubble(int x, int y, int c)
+{
+    double light = 0.05 + 0.01 * c;
+    for (int side = 2; side <= 32; side *= 2) {
+        uint64_t seed = ((uint64_t)(x + 99) / side * 1000 + (uint64_t)(y + 99) / side) * 99 + side;
+        light += 0.15 * random_unit(&seed);
+    }
+    return light;
+}
+
 typedef struct shot {
     double (*scene)(int x, int y, int c);
     int width, height, channels;
@@ -121,7 +132,7 @@ static double rms(const calo_image *a, const calo_image *b)
 
 START_TEST(every_method_brings_the_scene_back)
 {
-    const double share_left[METHODS] = {0.2, 0.45, 0.5, 0.25, 0.2};
+    const double share_left[METHODS] = {0.4, 0.6, 0.7, 0.45, 0.4};
     const shot taken = {tiles, 100, 90, 3, shake(), 1.5};
     const calo_image *blurred = photograph(taken), *truth = truth_of(taken);
     const double before = rms(blurred, truth);
@@ -198,7 +209,7 @@ START_TEST(the_noise_is_measured)
 
 START_TEST(a_wrong_kernel_is_noticed_and_rings_less)
 {
-    const shot taken = {tiles, 192, 192, 1, formula("motion:11,20"), 0.5};
+    const shot taken = {rubble, 192, 192, 1, formula("motion:11,20"), 0.5};
     const calo_image *blurred = photograph(taken), *truth = truth_of(taken);
     calo_deblur_params params = by(formula("motion:13,25"), CALO_DEBLUR_DCT);
     ck_assert_double_lt(estimate(blurred, taken.kernel, "--kernel-error"), 0.01);

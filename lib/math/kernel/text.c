@@ -134,6 +134,8 @@ static calo_status read_line(calo_context *ctx, reader *matrix, const dialect *s
                              calo_span line)
 {
     line = without_comment(line);
+    if (line.length > 0 && strchr(style->row_ends, line.start[0]))
+        CALO_TRY(end_row(ctx, matrix));
     for (calo_span row; calo_next_field(&line, style->row_ends, &row);) {
         CALO_TRY(read_cells(ctx, matrix, style, row));
         if (line.length > 0 || !style->rows_wrap)

@@ -84,9 +84,10 @@ static calo_status measure_faults(calo_context *ctx, const calo_deblur_params *p
     if (isnan(params->sigma))
         calo_estimated(result, "--sigma %.3g", 255 * plan->grain.sigma);
     plan->kernel_error = (float)params->kernel_error;
-    CALO_TRY(CALO_DISPATCH(calo_measure_mismatch)(ctx, plan));
-    if (isnan(params->kernel_error))
+    if (isnan(params->kernel_error)) {
+        CALO_TRY(CALO_DISPATCH(calo_measure_mismatch)(ctx, plan));
         calo_estimated(result, "--kernel-error %.3g", plan->kernel_error);
+    }
     return CALO_OK;
 }
 

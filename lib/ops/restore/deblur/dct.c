@@ -26,7 +26,15 @@ typedef struct schedule {
     settings first, last;
 } schedule;
 
-/*CONSTANTS*/
+/* All of these are tuned. */
+static const schedule luma_schedule = {
+    5, {{0.167f, 0.84f}, 0.095f, 0.88f}, {{4.9f, 0.165f}, 0.25f, 0.63f}};
+static const schedule chroma_schedule = {
+    3, {{0.011f, 7}, 0.08f, 1.08f}, {{0.9f, 0.22f}, 0.08f, 0.71f}};
+static const float wiener_factor = 0.9f; /* multiplies the noise for luma's Wiener stage */
+static const float overshoot = 0.22f;    /* the next estimate lies this far beyond the denoised */
+static const float tilt = 0.74f; /* thresholds fall by this for every four steps of frequency */
+static const float guide_sigma = 2.8f; /* pixels over which chroma is compared with luma */
 
 static float between(float first, float last, float done)
 {
@@ -94,7 +102,7 @@ static calo_sliding_dct noise_of_fit(const calo_problem *problem, int channel,
     for (int v = 0; v < SIDE; v++)
         for (int u = 0; u < SIDE; u++)
             noise.sigma[v][u] =
-                sqrtf(variance[v][u]) * powf(0.739, hypotf((float)v, (float)u) / 4 - 1);
+                sqrtf(variance[v][u]) * powf(tilt, hypotf((float)v, (float)u) / 4 - 1);
     return noise;
 }
 
@@ -121,8 +129,6 @@ static void denoise(const calo_problem *problem, calo_plane from, calo_sliding_d
 
 static void solve_luma(const calo_problem *problem)
 {
-    const schedule luma_schedule = {5, {{.167, .84}, .095, .88}, {{4.9, .165}, .25, .63}};
-    const float overshoot = 1.22 - 1, wiener_factor = .9;
     const int rounds = problem->plan->iterations ? problem->plan->iterations : luma_schedule.rounds;
     const calo_plane sharp = problem->seen.colour[0];
     const calo_plane fitted = calo_problem_plane(problem), estimate = calo_problem_plane(problem);
@@ -145,9 +151,9 @@ static void solve_luma(const calo_problem *problem)
 
 /* Colour mostly changes where brightness does, so luma lends its detail to the chromas. */
 
-static void local_mean(const calo_problem *problem, calo_plane from, float sigma, calo_plane to)
+static void local_mean(const calo_problem *problem, calo_plane from, calo_plane to)
 {
-    const calo_gaussian window = calo_gaussian_of(sigma);
+    const calo_gaussian window = calo_gaussian_of(guide_sigma);
     const calo_rect reach = calo_rect_grow((calo_rect){0, 0, to.width, to.height}, window.radius);
     calo_wrap_margins(from, window.radius);
     calo_blur_tile(problem->tile, calo_plane_crop(from, reach), &window, to);
@@ -162,16 +168,15 @@ static guide guide_of(const calo_problem *problem, calo_plane spare)
 {
     const guide luma = {calo_problem_plane(problem), calo_problem_plane(problem)};
     calo_plane_copy(problem->seen.colour[0], spare);
-    local_mean(problem, spare, 2.7, luma.detail);
+    local_mean(problem, spare, luma.detail);
     CALO_EACH_VECTOR (x, y, spare) {
         const vf detail = vf_at(spare, x, y) - vf_at(luma.detail, x, y);
         vf_put(luma.detail, x, y, detail);
         vf_put(spare, x, y, detail * detail);
     }
-    local_mean(problem, spare, fminf(4, 3), luma.per_energy);
-    const float eps = 1;
+    local_mean(problem, spare, luma.per_energy);
     CALO_EACH_VECTOR (x, y, spare) {
-        const vf noise = eps * vf_at(problem->noise, x, y);
+        const vf noise = vf_at(problem->noise, x, y);
         vf_put(luma.per_energy, x, y, 1 / (vf_at(luma.per_energy, x, y) + noise * noise));
     }
     return luma;
@@ -181,13 +186,12 @@ static guide guide_of(const calo_problem *problem, calo_plane spare)
 static void take_lent(const calo_problem *problem, const guide *luma, calo_plane chroma,
                       calo_plane spare, calo_plane lent)
 {
-    local_mean(problem, chroma, 2.7, spare);
+    local_mean(problem, chroma, spare);
     CALO_EACH_VECTOR (x, y, spare)
         vf_put(spare, x, y, (vf_at(chroma, x, y) - vf_at(spare, x, y)) * vf_at(luma->detail, x, y));
-    local_mean(problem, spare, fminf(4, 3), lent);
-    const float g = 1;
+    local_mean(problem, spare, lent);
     CALO_EACH_VECTOR (x, y, lent) {
-        const vf slope = g * vf_at(lent, x, y) * vf_at(luma->per_energy, x, y);
+        const vf slope = vf_at(lent, x, y) * vf_at(luma->per_energy, x, y);
         vf_put(lent, x, y, slope * vf_at(luma->detail, x, y));
         vf_put(chroma, x, y, vf_at(chroma, x, y) - vf_at(lent, x, y));
     }
@@ -195,7 +199,6 @@ static void take_lent(const calo_problem *problem, const guide *luma, calo_plane
 
 static void solve_chroma(const calo_problem *problem, int channel)
 {
-    const schedule chroma_schedule = {3, {{0.011, 7}, 0.08, 1.08}, {{0.9, 0.22}, 0.08, 0.71}};
     const calo_plane sharp = problem->seen.colour[channel], estimate = calo_problem_plane(problem);
     const calo_plane fitted = calo_problem_plane(problem), lent = calo_problem_plane(problem);
     const calo_evidence evidence = calo_problem_evidence(problem, channel);

@@ -30,13 +30,12 @@ typedef struct calo_deblur_plan {
     int iterations; /* 0: the method's own number */
     calo_grain grain;
     float kernel_error; /* the RMS error of the kernel's spectrum, whose peak is 1 */
-    float scene_power;  /* the variance of the sharp scene's gradients, over that of the noise */
 } calo_deblur_plan;
 
 /* Fills in the plan's grain, from the user's `sigma` or, if that is NaN, from the picture. */
 calo_status calo_model_grain(calo_context *ctx, double sigma, calo_deblur_plan *plan);
 
-/* Then its `scene_power`, and its `kernel_error` if that is NaN. */
+/* Then its `kernel_error`. */
 calo_status calo_measure_mismatch(calo_context *ctx, calo_deblur_plan *plan)
     CALO_PER_ISA(calo_measure_mismatch);
 

@@ -38,7 +38,7 @@ static float sigma_at(const calo_noisy *noisy, float brightness)
 {
     const float finest = calo_noise_at(&noisy->noise, 0, 0, brightness);
     const float next = calo_noise_at(&noisy->noise, 1, 0, brightness);
-    return calo_maxf(finest, calo_lerpf(finest, next, .5));
+    return calo_maxf(finest, (finest + next) / 2);
 }
 
 calo_status calo_model_grain(calo_context *ctx, double sigma, calo_deblur_plan *plan)

@@ -15,6 +15,7 @@ static const float search_caution = 0.01f; /* of the Wiener filter that looks fo
 static const float lamp_from = 1.6f;       /* more than the overshoot at a white edge */
 static const float glare_from = 1.3f;      /* the light that the methods can bear */
 static const float least_glare = 0.02f;    /* that hides a sample */
+static const float least_nearness = 1e-3f; /* to glare, that hides a clipped sample */
 static const float lucy_noise = 2;         /* times the picture's */
 /* As this share of a pixel's light comes to be hidden, Richardson-Lucy takes over. */
 static const float handover[2] = {0.02f, 0.3f};
@@ -68,21 +69,42 @@ static calo_block restore_lights(const calo_problem *problem)
     return sharp;
 }
 
-/* Hides the samples on which the lights glare, and marks them with 1 in `glare`. */
-static void hide_glare(const calo_problem *problem, const calo_block *sharp, float white,
+/* 1 at the samples on which the lights glare, else 0. */
+static void find_glare(const calo_problem *problem, const calo_block *sharp, float white,
                        calo_plane glare)
 {
     brightest_of(sharp, glare);
     CALO_EACH_VECTOR (x, y, glare)
         vf_put(glare, x, y, vf_at_least(vf_at(glare, x, y) - glare_from * white, 0));
     calo_problem_filter(problem, glare, problem->optics->blur, CALO_CONVOLVE, glare);
-    CALO_EACH_VECTOR (x, y, glare) {
-        const vi hidden = vf_at(glare, x, y) > least_glare * white;
-        vf_put(glare, x, y, vf_keep(hidden, vf_splat(1)));
-        for (int c = 0; c < sharp->colours; c++)
+    CALO_EACH_VECTOR (x, y, glare)
+        vf_put(glare, x, y, vf_keep(vf_at(glare, x, y) > least_glare * white, vf_splat(1)));
+}
+
+/* Adds the clipped samples nearby: they say too little for the whole of a light to be found. */
+static void widen_glare(const calo_problem *problem, calo_plane glare)
+{
+    const size_t mark = calo_tile_mark(problem->tile);
+    const calo_plane near = calo_problem_plane(problem);
+    calo_problem_filter(problem, glare, problem->optics->blur, CALO_CORRELATE, near);
+    calo_problem_filter(problem, near, problem->optics->blur, CALO_CONVOLVE, near);
+    for (int c = 0; c < problem->seen.colours; c++)
+        CALO_EACH_VECTOR (x, y, glare) {
+            const vi clipped = vf_abs(vf_at(problem->least[c], x, y)) < CALO_KNOWN;
+            const vi joins = clipped & (vf_at(near, x, y) > least_nearness);
+            vf_put(glare, x, y, vf_select(joins, vf_splat(1), vf_at(glare, x, y)));
+        }
+    calo_tile_rewind(problem->tile, mark);
+}
+
+static void hide(const calo_problem *problem, calo_plane glare)
+{
+    for (int c = 0; c < problem->seen.colours; c++)
+        CALO_EACH_VECTOR (x, y, glare)
             vf_put(problem->least[c], x, y,
-                   vf_select(hidden, vf_splat(CALO_MISSING), vf_at(problem->least[c], x, y)));
-    }
+                   vf_select(vf_at(glare, x, y) > 0, vf_splat(CALO_MISSING),
+                             vf_at(problem->least[c], x, y)));
+    calo_guess_hidden(problem);
 }
 
 calo_block calo_set_lights_aside(const calo_problem *problem)
@@ -96,12 +118,13 @@ calo_block calo_set_lights_aside(const calo_problem *problem)
         return (calo_block){0};
     }
     calo_block lights = restore_lights(problem);
-    hide_glare(problem, &lights, white, spare);
+    find_glare(problem, &lights, white, spare);
+    widen_glare(problem, spare);
+    hide(problem, spare);
     calo_problem_filter(problem, spare, problem->optics->blur, CALO_CORRELATE, spare);
     lights.alpha = spare;
     CALO_EACH_VECTOR (x, y, spare)
         vf_put(spare, x, y, vf_smoothstep(vf_at(spare, x, y), handover[0], handover[1]));
-    calo_guess_hidden(problem);
     return lights;
 }
 

@@ -2,13 +2,15 @@
  * iterative technique for the rectification of observed distributions" (1974).
  *
  * A hidden sample agrees with any estimate that it does not rule out, so no ringing creeps in from
- * borders or highlights however long it runs. */
+ * borders or highlights however long it runs. The hurried form looks ahead along its last step, as
+ * in Biggs and Andrews, "Acceleration of iterative image restoration algorithms" (1997). */
 #include "ops/restore/deblur/problem.h"
 
 /* Noise grows with each step, so the noisier the picture, the fewer it can take. */
 static int default_iterations(float sigma)
 {
-    return calo_clampi((int)(.2 / sigma), 5, 100);
+    const float step_budget = 0.2f; /* 20 steps at a noise of 1% */
+    return calo_clampi((int)(step_budget / sigma), 5, 100);
 }
 
 /* What to multiply `sharp` by. */

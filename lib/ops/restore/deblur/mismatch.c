@@ -7,18 +7,23 @@
 #include "ops/restore/deblur/problem.h"
 
 enum {
-    PATCHES = 3, /* across, and down */
+    PLACES = 5, /* for patches: across, and down */
+    MOST_PATCHES = 9,
     OCTAVES = 4,
     DIRECTIONS = 24,
     CELLS = OCTAVES * DIRECTIONS,
     CANDIDATES = 16,
+    FITTING_STEPS = 4,
     MOST_BINS = 96, /* across; larger spectra are sampled */
     CELL_ROOM = MOST_BINS * MOST_BINS / 8,
 };
 
-/* Candidates fall from the largest by half a stop at a time. One must be likelier than no error at
- * all by the margin, in nats for a single patch. */
-static const float largest_error = 0.3f, margin = 20;
+/* Candidates fall from the largest by half a stop at a time. One must fit better than no error at
+ * all by the margin. */
+static const float largest_error = 0.2f, margin = 1.01f;
+
+/* Clipping breaks the model, so a patch with a larger share of it is passed over. */
+static const float most_clipped = 2e-4f;
 
 /* An estimated kernel has been fitted to the picture, so its error does not all show. */
 static const float least_estimated_error = 0.04f;
@@ -27,7 +32,7 @@ typedef struct survey {
     calo_deblur_plan *plan;
     const calo_fft_plan *fft;
     calo_spectrum blur;
-    int across, down; /* patches */
+    int across, down; /* places */
 } survey;
 
 /* Scaled so that white noise keeps its power. */
@@ -40,11 +45,23 @@ static float *hann_window(calo_tile *tile, int count)
     return window;
 }
 
-/* A patch's brightness, less its mean, in units of its noise, and faded towards its edges. */
-static calo_plane load_patch(calo_tile *tile, const calo_deblur_plan *plan, calo_rect area)
+static bool is_sound(const calo_block *block, float near_white)
 {
-    const calo_block block =
-        calo_block_load(tile, (calo_view){plan->image, CALO_PREMULTIPLIED}, area);
+    vi clipped = {0};
+    for (int c = 0; c < block->colours; c++)
+        CALO_EACH_VECTOR (x, y, block->area) {
+            const vf light = vf_at(block->colour[c], x, y);
+            if (vf_any(vf_abs(light) >= CALO_HUGE))
+                return false;
+            clipped -= calo_is_clipped(light, near_white);
+        }
+    return vf_sum(vf_from_int(clipped)) <= most_clipped * (float)(block->area.width * block->area.height);
+}
+
+/* A patch's brightness, less its mean, in units of its noise, and faded towards its edges. */
+static calo_plane prepare(calo_tile *tile, const calo_deblur_plan *plan, calo_block block)
+{
+    const calo_rect area = block.area;
     const calo_plane light = block.colour[0];
     const float *across = hann_window(tile, area.width), *down = hann_window(tile, area.height);
     const float third = 1.f / 3, share = 1 / (float)(area.width * area.height);
@@ -62,28 +79,37 @@ static calo_plane load_patch(calo_tile *tile, const calo_deblur_plan *plan, calo
     return light;
 }
 
-/* The mean power of the patches, in which noise has 1. */
-static calo_plane measure_power(calo_tile *tile, const survey *job)
+/* They come in a scattered order, since not all are used. */
+static calo_rect place(const survey *job, int index)
 {
     const calo_image *image = job->plan->image;
-    const int width = job->blur.width, height = job->blur.height, count = job->across * job->down;
-    const calo_spectrum spectrum = calo_tile_spectrum(tile, width, height);
-    const calo_plane power = calo_tile_plane(tile, width / 2, height);
+    const int scatter = 7, at = index * scatter % (job->across * job->down);
+    const int width = job->blur.width, height = job->blur.height;
+    return (calo_rect){(2 * (at % job->across) + 1) * (image->width - width) / (2 * job->across),
+                       (2 * (at / job->across) + 1) * (image->height - height) / (2 * job->down),
+                       width, height};
+}
+
+/* The mean power of the sound patches, in which noise has 1. False if there are none. */
+static bool measure_power(calo_tile *tile, const survey *job, calo_plane power)
+{
+    const calo_view view = {job->plan->image, CALO_PREMULTIPLIED};
+    const calo_spectrum spectrum = calo_tile_spectrum(tile, job->blur.width, job->blur.height);
+    const size_t mark = calo_tile_mark(tile);
+    int count = 0;
     calo_plane_fill(power, 0);
-    for (int i = 0; i < count; i++) {
-        const size_t mark = calo_tile_mark(tile);
-        const calo_rect area = {
-            (2 * (i % job->across) + 1) * (image->width - width) / (2 * job->across),
-            (2 * (i / job->across) + 1) * (image->height - height) / (2 * job->down), width,
-            height};
-        calo_fft_forward(job->fft, load_patch(tile, job->plan, area), spectrum);
-        for (int v = 0; v < height; v++)
-            for (int u = 0; u < power.width; u++)
-                calo_row(power, v)[u] +=
-                    calo_bin_power(calo_spectrum_row(spectrum, v)[u]) / (float)count;
+    for (int i = 0; i < job->across * job->down && count < MOST_PATCHES; i++) {
         calo_tile_rewind(tile, mark);
+        const calo_block patch = calo_block_load(tile, view, place(job, i));
+        if (!is_sound(&patch, calo_near_white(view.image)))
+            continue;
+        calo_fft_forward(job->fft, prepare(tile, job->plan, patch), spectrum);
+        const float share = 1 / (float)++count;
+        for (int v = 0; v < power.height; v++)
+            for (int u = 0; u < power.width; u++)
+                calo_row(power, v)[u] = calo_lerpf(calo_row(power, v)[u], calo_bin_power(calo_spectrum_row(spectrum, v)[u]), share);
     }
-    return power;
+    return count > 0;
 }
 
 /* Fading a patch mixes each frequency with its neighbours, which fills in the kernel's zeros. */
@@ -137,50 +163,55 @@ static void fill_cells(calo_tile *tile, calo_plane power, calo_spectrum blur, ce
         }
 }
 
-VF_INLINE vf shape_at(const cell *bins, int i, float error)
+/* Compares the powers' logarithms, so that the few strong frequencies of a straight edge or a
+ * pattern do not outweigh the rest. Gives the sum of squares, and betters the scene's `level` by a
+ * Gauss-Newton step. */
+static float compare(const cell *bins, float error, float *level)
 {
-    return (vf_load(bins->kernel + i) + error * error) * vf_load(bins->falloff + i);
-}
-
-/* The scene's likeliest level, by reweighted least squares. */
-static float scene_level(const cell *bins, float error)
-{
-    float level = 0;
-    for (int round = 0; round < 4; round++) {
-        vf above = {0}, below = {0};
-        for (int i = 0; i < bins->count; i += VF_LANES) {
-            const vi inside = vf_first(bins->count - i);
-            const vf shape = shape_at(bins, i, error), expected = level * shape + 1;
-            const vf weight = shape / (expected * expected);
-            above += vf_keep(inside, weight * (vf_load(bins->seen + i) - 1));
-            below += vf_keep(inside, weight * shape);
-        }
-        level = calo_maxf(vf_sum(above) / vf_sum(below), 0);
+    vf squares = {0}, above = {0}, below = {0};
+    for (int i = 0; i < bins->count; i += VF_LANES) {
+        const vi inside = vf_first(bins->count - i);
+        const vf passed = vf_load(bins->kernel + i) + error * error;
+        const vf scene = *level * passed * vf_load(bins->falloff + i);
+        /* The noise is added once more to both, or its troughs would count for much. */
+        const vf miss = vf_keep(inside, vf_log2((vf_load(bins->seen + i) + 1) / (scene + 2)));
+        const vf slope = vf_keep(inside, scene / (scene + 2));
+        squares += miss * miss;
+        above += slope * miss;
+        below += slope * slope;
     }
-    return level;
+    *level *= exp2f(calo_clampf(vf_sum(above) / vf_sum(below), -2, 2));
+    return vf_sum(squares);
 }
 
-/* Whittle's negative log-likelihood. */
+/* The level that gives a cell its total power. */
+static float mean_level(const cell *bins, float error)
+{
+    float seen = 0, passed = 0;
+    for (int i = 0; i < bins->count; i++) {
+        seen += (bins->seen[i] - 1) / bins->falloff[i];
+        passed += bins->kernel[i] + error * error;
+    }
+    return calo_clampf(seen / passed, 0, CALO_HUGE);
+}
+
 static float misfit(const cell *bins, float error)
 {
-    const float level = scene_level(bins, error);
-    vf sum = {0};
-    for (int i = 0; i < bins->count; i += VF_LANES) {
-        const vf expected = level * shape_at(bins, i, error) + 1;
-        sum += vf_keep(vf_first(bins->count - i),
-                       (float)M_LN2 * vf_log2(expected) + vf_load(bins->seen + i) / expected);
-    }
-    return vf_sum(sum);
+    float level = mean_level(bins, error);
+    for (int step = 0; step < FITTING_STEPS; step++)
+        compare(bins, error, &level);
+    return compare(bins, error, &level);
 }
 
-static float likeliest_error(const cell cells[CELLS], int patches)
+static float likeliest_error(const cell cells[CELLS])
 {
     float best = 0, least = INFINITY;
     for (int i = 0; i < CANDIDATES; i++) {
         const float error = i ? largest_error * exp2f(0.5f * (float)(i + 1 - CANDIDATES)) : 0;
-        float sum = i ? margin / (float)patches : 0;
+        float sum = 0;
         for (int c = 0; c < CELLS; c++)
             sum += misfit(&cells[c], error);
+        sum *= i ? margin : 1;
         if (sum < least) {
             least = sum;
             best = error;
@@ -189,28 +220,15 @@ static float likeliest_error(const cell cells[CELLS], int patches)
     return best;
 }
 
-/* From the two lowest octaves, where most of the scene gets through. */
-static float scene_power(const cell cells[CELLS], float error)
-{
-    float seen = 0, passed = 0;
-    for (const cell *bins = cells + CELLS - 2 * DIRECTIONS; bins < cells + CELLS; bins++)
-        for (int i = 0; i < bins->count; i++) {
-            seen += (bins->seen[i] - 1) / bins->falloff[i];
-            passed += bins->kernel[i] + error * error;
-        }
-    return calo_clampf(seen / passed, 0, CALO_HUGE);
-}
-
 static void survey_tile(calo_tile *tile, const void *data)
 {
     const survey *job = data;
+    const calo_plane power = calo_tile_plane(tile, job->blur.width / 2, job->blur.height);
+    if (!measure_power(tile, job, power))
+        return;
     cell cells[CELLS];
-    fill_cells(tile, measure_power(tile, job), job->blur, cells);
-    calo_deblur_plan *plan = job->plan;
-    if (isnan(plan->kernel_error))
-        plan->kernel_error = calo_maxf(likeliest_error(cells, job->across * job->down),
-                                       plan->inexact ? least_estimated_error : 0);
-    plan->scene_power = scene_power(cells, plan->kernel_error);
+    fill_cells(tile, power, job->blur, cells);
+    job->plan->kernel_error = calo_maxf(job->plan->kernel_error, likeliest_error(cells));
 }
 
 /* Several kernels long, and a whole number of vectors. Zero if the picture is too small to tell. */
@@ -225,15 +243,14 @@ calo_status calo_measure_mismatch(calo_context *ctx, calo_deblur_plan *plan)
 {
     const int width = patch_side(plan->image->width, plan->kernel.width);
     const int height = patch_side(plan->image->height, plan->kernel.height);
-    if (width == 0 || height == 0) {
-        plan->kernel_error = isnan(plan->kernel_error) ? 0 : plan->kernel_error;
+    plan->kernel_error = plan->inexact ? least_estimated_error : 0;
+    if (width == 0 || height == 0)
         return CALO_OK;
-    }
     CALO_SCOPED calo_fft_plan *fft = NULL;
     CALO_SCOPED calo_spectrum blur = {0};
     CALO_TRY(calo_fft_plan_new(ctx, width, height, &fft));
     CALO_TRY(calo_kernel_spectrum(ctx, plan->kernel, width, height, &blur));
-    const survey job = {plan, fft, blur, calo_mini(PATCHES, 2 * plan->image->width / width - 1),
-                        calo_mini(PATCHES, 2 * plan->image->height / height - 1)};
+    const survey job = {plan, fft, blur, calo_mini(PLACES, 2 * plan->image->width / width - 1),
+                        calo_mini(PLACES, 2 * plan->image->height / height - 1)};
     return calo_tiles(ctx, &(calo_job){1, 1, survey_tile, &job});
 }

@@ -5,15 +5,12 @@ enum {
     WRAP_GAP = 4, /* pixels between the scenes of a block's two ends, so that they can differ */
 };
 
-/* Stored values this near white may be clipped: noise and compression lower some that were. */
-static const float clipped_from = 252.5f / 255;
-
 /* Typical gradients, in stored values: of grey, and of the opponent channels. */
 static const float grey_contrast = 0.05f, opponent_contrast[3] = {0.087f, 0.016f, 0.012f};
 
 /* A kernel's error acts as noise that falls with frequency as the scene does, from the knee up.
  * These give its strength in luma and chroma, and the knee's roughness. Tuned. */
-static const float luma_mismatch = 0.25f, chroma_mismatch = 0.025f, mismatch_knee = 0.17f;
+static const float luma_mismatch = 4, chroma_mismatch = 1.8f, mismatch_knee = 0.17f;
 
 /* Errors of every kind gather at edges: this share of the step over four pixels. Tuned. */
 static const float edge_noise = 0.02f;
@@ -64,15 +61,14 @@ calo_evidence calo_problem_evidence(const calo_problem *problem, int channel)
     calo_fft_forward(optics->fft, seen, spectrum);
     calo_spectrum_multiply(spectrum, optics->blur, CALO_CORRELATE);
     calo_evidence evidence = {calo_spectrum_parts(spectrum), optics->power};
-    const float mismatch = (channel == 0 ? luma_mismatch : .11) * plan->kernel_error *
-                           plan->kernel_error * plan->scene_power;
+    const float mismatch = (channel == 0 ? luma_mismatch : chroma_mismatch) *
+                           powf(plan->kernel_error / calo_noise_to_contrast(problem, 0), 2);
     if (mismatch == 0)
         return evidence;
 
     evidence.weight = calo_tile_plane(problem->tile, optics->power.width, optics->power.height);
-    const float knee = mismatch_knee;
     CALO_EACH_VECTOR (x, y, evidence.sum) {
-        const vf roughness = vf_at(optics->roughness, x, y) + knee;
+        const vf roughness = vf_at(optics->roughness, x, y) + mismatch_knee;
         const vf trust = roughness / (roughness + mismatch);
         vf_put(evidence.sum, x, y, trust * vf_at(evidence.sum, x, y));
         vf_put(evidence.weight, x, y, trust * vf_at(optics->power, x, y));
@@ -86,11 +82,10 @@ void calo_map_noise(const calo_problem *problem)
     const calo_plane light = calo_problem_plane(problem), variance = calo_problem_plane(problem);
     calo_block_luminance(&problem->seen, (calo_luminance){{1.f / 3, 1.f / 3, 1.f / 3}}, light);
     calo_wrap_margins(light, 2);
-    const float eg = edge_noise;
     CALO_EACH_VECTOR (x, y, light) {
         const vf sigma = calo_grain_at(&problem->plan->grain, vf_at(light, x, y));
-        const vf dx = eg * (vf_at(light, x + 2, y) - vf_at(light, x - 2, y));
-        const vf dy = eg * (vf_at(light, x, y + 2) - vf_at(light, x, y - 2));
+        const vf dx = edge_noise * (vf_at(light, x + 2, y) - vf_at(light, x - 2, y));
+        const vf dy = edge_noise * (vf_at(light, x, y + 2) - vf_at(light, x, y - 2));
         vf_put(variance, x, y, sigma * sigma + dx * dx + dy * dy);
     }
     const calo_plane noise = problem->noise;
@@ -117,18 +112,14 @@ static calo_rect window_of(const calo_problem *problem)
 static calo_plane find_hidden(const calo_problem *problem, calo_plane seen, calo_rect window)
 {
     const calo_plane least = calo_problem_plane(problem), alpha = problem->seen.alpha;
-    const calo_image *image = problem->plan->image;
-    const float near_white = image->kind == CALO_DISPLAY
-                                 ? calo_curve_decode(&image->space.curve, clipped_from)
-                                 : CALO_HUGE;
+    const float near_white = calo_near_white(problem->plan->image);
     CALO_EACH_VECTOR (x, y, least) {
         const vf light = vf_at(seen, x, y);
         vi shown = vf_first(window.x + window.width - x) & ~vf_first(window.x - x);
         shown &= -(y >= window.y && y < window.y + window.height) & (vf_abs(light) < CALO_HUGE);
         if (alpha.data)
             shown &= vf_at(alpha, x, y) > 0;
-        const vi clipped = (light >= near_white) & (light <= 2 - near_white);
-        const vf bound = vf_select(clipped, light, vf_splat(CALO_KNOWN));
+        const vf bound = vf_select(calo_is_clipped(light, near_white), light, vf_splat(CALO_KNOWN));
         vf_put(least, x, y, vf_select(shown, bound, vf_splat(CALO_MISSING)));
     }
     return least;

@@ -15,6 +15,19 @@ VF_INLINE vf calo_grain_at(const calo_grain *grain, vf light)
                           vf_clamp(stops * (1.f / CALO_GRAIN_STOPS), 0, 1));
 }
 
+/* Light from here up may have been clipped, since noise and compression lower some that was. */
+static inline float calo_near_white(const calo_image *image)
+{
+    const float stored = 252.5f / 255;
+    return image->kind == CALO_DISPLAY ? calo_curve_decode(&image->space.curve, stored) : CALO_HUGE;
+}
+
+/* Floats that lie well above white were not clipped. */
+VF_INLINE vi calo_is_clipped(vf light, float near_white)
+{
+    return vf_abs(light - 1) <= 1 - near_white;
+}
+
 /* In a plane of `least`: a sample that is what it seems, and one of which nothing is known. */
 #define CALO_KNOWN CALO_HUGE
 #define CALO_MISSING (-CALO_HUGE)
