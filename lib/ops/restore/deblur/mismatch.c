@@ -22,8 +22,9 @@ enum {
  * all by the margin. */
 static const float largest_error = 0.2f, margin = 1.01f;
 
-/* Clipping breaks the model, so a patch with a larger share of it is passed over. */
-static const float most_clipped = 2e-4f;
+/* Clipping breaks the model. A patch is passed over if the steps to clipped samples have more than
+ * this share of its gradients' energy, as around a lamp; the soft rim of a white sky has less. */
+static const float most_clipped = 0.1f;
 
 /* An estimated kernel has been fitted to the picture, so its error does not all show. */
 static const float least_estimated_error = 0.04f;
@@ -47,15 +48,21 @@ static float *hann_window(calo_tile *tile, int count)
 
 static bool is_sound(const calo_block *block, float near_white)
 {
-    vi clipped = {0};
+    const calo_rect inner = calo_rect_grow(block->area, -1);
+    vf all = {0}, clipped = {0};
     for (int c = 0; c < block->colours; c++)
-        CALO_EACH_VECTOR (x, y, block->area) {
-            const vf light = vf_at(block->colour[c], x, y);
-            if (vf_any(vf_abs(light) >= CALO_HUGE))
+        CALO_EACH_VECTOR (x, y, inner) {
+            const vi inside = vf_first(inner.width - x);
+            const calo_plane light = block->colour[c];
+            const vf here = vf_at(light, x + 1, y + 1);
+            const vf dx = vf_at(light, x + 2, y + 1) - vf_at(light, x, y + 1);
+            const vf dy = vf_at(light, x + 1, y + 2) - vf_at(light, x + 1, y);
+            if (vf_any(inside & (vf_abs(here) >= CALO_HUGE)))
                 return false;
-            clipped -= calo_is_clipped(light, near_white);
+            all += vf_keep(inside, dx * dx + dy * dy);
+            clipped += vf_keep(inside & calo_is_clipped(here, near_white), dx * dx + dy * dy);
         }
-    return vf_sum(vf_from_int(clipped)) <= most_clipped * (float)(block->area.width * block->area.height);
+    return vf_sum(clipped) <= most_clipped * vf_sum(all);
 }
 
 /* A patch's brightness, less its mean, in units of its noise, and faded towards its edges. */
@@ -107,7 +114,9 @@ static bool measure_power(calo_tile *tile, const survey *job, calo_plane power)
         const float share = 1 / (float)++count;
         for (int v = 0; v < power.height; v++)
             for (int u = 0; u < power.width; u++)
-                calo_row(power, v)[u] = calo_lerpf(calo_row(power, v)[u], calo_bin_power(calo_spectrum_row(spectrum, v)[u]), share);
+                calo_row(power, v)[u] =
+                    calo_lerpf(calo_row(power, v)[u],
+                               calo_bin_power(calo_spectrum_row(spectrum, v)[u]), share);
     }
     return count > 0;
 }
