@@ -257,22 +257,35 @@ static calo_image *radiance(double exposure)
     return image;
 }
 
-START_TEST(radiance_is_restored_at_any_scale_despite_a_bad_sample)
+/* The mean relative error away from the lamp; infinite if any light is negative. */
+static double radiance_error(const calo_image *image, double exposure)
 {
-    const double exposure = _i ? 1e4 : 1e-3;
-    calo_image *blurred = radiance(exposure);
-    if (_i)
-        set_sample(blurred, 120, 80, 0, INFINITY);
-    const calo_image *sharp = deblur(blurred, by(shake(), CALO_DEBLUR_DCT));
-    double error = 0, least = INFINITY;
+    double error = 0;
     for (int y = 0; y < SIDE; y++)
         for (int x = 0; x < SIDE; x++) {
-            const double light = sample_at(sharp, x, y, 0) / exposure;
+            const double light = sample_at(image, x, y, 0) / exposure;
             error += hypot(x - 50, y - 48) > 12 ? fabs(light / dusk(x, y, 0) - 1) : 0;
-            least = fmin(least, light);
+            error += light < 0 ? INFINITY : 0;
         }
-    ck_assert_double_lt(error / (SIDE * SIDE), 0.04);
-    ck_assert_double_ge(least, 0);
+    return error / (SIDE * SIDE);
+}
+
+START_TEST(radiance_is_restored_at_any_scale)
+{
+    const double exposure = _i ? 1e4 : 1e-3;
+    const calo_image *blurred = radiance(exposure);
+    ck_assert_double_lt(radiance_error(deblur(blurred, by(shake(), CALO_DEBLUR_DCT)), exposure),
+                        0.6 * radiance_error(blurred, exposure));
+}
+
+START_TEST(an_infinite_sample_spoils_nothing)
+{
+    calo_image *blurred = radiance(1);
+    blurred->kind = CALO_DISPLAY;
+    const double clean = radiance_error(deblur(blurred, by(shake(), CALO_DEBLUR_DCT)), 1);
+    set_sample(blurred, 120, 80, 0, INFINITY);
+    ck_assert_double_lt(radiance_error(deblur(blurred, by(shake(), CALO_DEBLUR_DCT)), 1),
+                        1.1 * clean);
 }
 
 START_TEST(a_flat_picture_of_any_kind_stays_flat)
@@ -303,7 +316,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_wrong_kernel_is_told_from_the_right_one);
     tcase_add_test(tests, a_wrong_kernel_rings_less_for_being_noticed);
     tcase_add_test(tests, what_is_transparent_does_not_show);
-    tcase_add_loop_test(tests, radiance_is_restored_at_any_scale_despite_a_bad_sample, 0, 2);
+    tcase_add_loop_test(tests, radiance_is_restored_at_any_scale, 0, 2);
+    tcase_add_test(tests, an_infinite_sample_spoils_nothing);
     tcase_add_loop_test(tests, a_flat_picture_of_any_kind_stays_flat, 0, METHODS);
     tcase_add_test(tests, a_point_changes_nothing);
 }

@@ -8,6 +8,9 @@
  * below it, and a camera's noise does not. */
 static const float display_darkest = 0.02f;
 
+/* An estimated kernel is never exact enough for less. Tuned on shaken pictures without noise. */
+static const float least_for_estimates = 0.55f / 255;
+
 /* Rounding to 8 bits; and for finer samples, the least that the arithmetic of floats can bear. */
 static float least_sigma(const calo_image *image)
 {
@@ -47,6 +50,7 @@ calo_status calo_model_grain(calo_context *ctx, double sigma, calo_deblur_plan *
     float least = least_sigma(plan->image);
     if (isnan(sigma)) {
         CALO_TRY(CALO_DISPATCH(calo_estimate_noise)(ctx, &noisy));
+        least = plan->inexact ? least_for_estimates : least;
     } else {
         CALO_TRY(CALO_DISPATCH(calo_choose_compression)(ctx, &noisy));
         least = calo_maxf(least, (float)sigma / 255);
