@@ -1,10 +1,13 @@
 sources += files(
   'fft.c',
+  'histogram.c',
   'history.c',
   'homography.c',
+  'illuminant.c',
   'kernel.c',
   'kernel/text.c',
   'linear.c',
+  'metering.c',
   'outline.c',
   'quantile.c',
   'register/fit.c',

@@ -1,4 +1,4 @@
-sources += files('curves.c', 'histogram.c', 'print.c')
+sources += files('curves.c', 'print.c')
 simd_sources += files(
   'durand.c',
   'fattal.c',

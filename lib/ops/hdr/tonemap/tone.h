@@ -9,7 +9,7 @@
 
 #include <calotype/tonemap.h>
 
-#include "ops/hdr/tonemap/histogram.h"
+#include "math/histogram.h"
 
 calo_status calo_map_tones(calo_context *ctx, const calo_image *image,
                            const calo_tonemap_params *params, calo_result *result)

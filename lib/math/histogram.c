@@ -1,4 +1,4 @@
-#include "ops/hdr/tonemap/histogram.h"
+#include "math/histogram.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
-/* Histograms of luminance in stops, from which tone mapping takes its estimates. */
-#ifndef CALO_OPS_HDR_HISTOGRAM_H
-#define CALO_OPS_HDR_HISTOGRAM_H
+/* Histograms of luminance in stops, from which exposure and tone mapping are estimated. */
+#ifndef CALO_MATH_HISTOGRAM_H
+#define CALO_MATH_HISTOGRAM_H
 
 #include "core/block.h"
 
