@@ -8,3 +8,7 @@ simd_sources += files(
   'grey/lu.c',
   'grey/plain.c',
 )
+
+operations += 'adjust'
+sources += files('adjust.c')
+subdir('adjust')

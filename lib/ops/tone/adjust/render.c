@@ -1,0 +1,93 @@
+/* The one pass: a tile goes through every stage while it is in the cache. */
+#include <string.h>
+
+#include "math/histogram.h"
+#include "ops/tone/adjust/adjustment.h"
+
+static const struct {
+    void (*apply)(calo_adjusting *work);
+    bool linear;
+} stages[CALO_STAGES] = {
+    [CALO_STAGE_BALANCE] = {calo_adjust_white, .linear = true},
+    [CALO_STAGE_EXPOSURE] = {calo_adjust_exposure, .linear = true},
+    [CALO_STAGE_LIGHTING] = {calo_adjust_lighting, .linear = true},
+    [CALO_STAGE_MATRIX] = {calo_adjust_matrix},
+    [CALO_STAGE_LEVELS] = {calo_adjust_levels},
+    [CALO_STAGE_CONTRAST] = {calo_adjust_contrast},
+    [CALO_STAGE_CURVES] = {calo_adjust_curves},
+    [CALO_STAGE_HSV] = {calo_adjust_hsv},
+    [CALO_STAGE_LUT] = {calo_adjust_lut},
+    [CALO_STAGE_SHARPEN] = {calo_adjust_sharpness},
+    [CALO_STAGE_VISION] = {calo_adjust_vision, .linear = true},
+};
+
+typedef struct rendering {
+    const calo_adjustment *plan;
+    const calo_image *from, *to;
+    bool from_linear, to_linear; /* else they are under the plan's display curve */
+} rendering;
+
+static void recode(calo_adjusting *work, bool from_linear, bool to_linear)
+{
+    for (int c = 0; c < work->block.colours && from_linear != to_linear; c++)
+        (to_linear ? calo_plane_decode : calo_plane_encode)(work->block.colour[c],
+                                                            &work->plan->display);
+}
+
+static void render_tile(calo_tile *tile, const void *data)
+{
+    const rendering *job = data;
+    const calo_rect area = calo_rect_grow(tile->area, job->plan->gaussian.radius);
+    calo_adjusting work = {tile, job->plan, job->from,
+                           calo_block_load(tile, (calo_view){job->from}, area)};
+    bool linear = job->from_linear;
+    for (int stage = 0; stage < CALO_STAGES; stage++)
+        if (job->plan->wanted[stage]) {
+            recode(&work, linear, stages[stage].linear);
+            linear = stages[stage].linear;
+            stages[stage].apply(&work);
+        }
+    recode(&work, linear, job->to_linear);
+    calo_block_store(tile, (calo_view){job->to}, &work.block);
+}
+
+calo_status calo_render_adjusted(calo_context *ctx, const calo_adjustment *plan,
+                                 const calo_image *from, const calo_image *to)
+{
+    const bool linear = calo_curve_is_linear(&plan->space.curve);
+    const rendering job = {plan, from, to, linear, linear};
+    calo_job tiles = {to->width, to->height, render_tile, &job, .progress = true};
+    if (plan->wanted[CALO_STAGE_SHARPEN]) {
+        tiles.tile_width = CALO_BLUR_TILE_WIDTH;
+        tiles.tile_height = CALO_BLUR_TILE_HEIGHT;
+    }
+    return calo_tiles(ctx, &tiles);
+}
+
+/* Pixels, not means: those would hide the darkest and the brightest, and cost a whole pass. */
+static calo_status sample(calo_context *ctx, const calo_image *image, calo_image **samples)
+{
+    const int step = calo_histogram_step(image->width, image->height);
+    const int width = calo_pieces(image->width, step), height = calo_pieces(image->height, step);
+    const int left = (image->width - 1) % step / 2, top = (image->height - 1) % step / 2;
+    const size_t size = calo_pixel_size(image);
+    CALO_TRY(calo_image_new(ctx, width, height, image->channels, image->type, samples));
+    for (int y = 0; y < height; y++) {
+        const uint8_t *from = calo_image_row(image, top + y * step);
+        uint8_t *to = calo_image_row(*samples, y);
+        for (int x = 0; x < width; x++)
+            memcpy(to + x * size, from + (left + x * step) * size, size);
+    }
+    return CALO_OK;
+}
+
+calo_status calo_survey(calo_context *ctx, const calo_adjustment *plan, const calo_image *image,
+                        calo_adjust_stage stage, calo_image **survey)
+{
+    CALO_SCOPED calo_image *samples = NULL;
+    CALO_TRY(sample(ctx, image, &samples));
+    CALO_TRY(calo_image_new(ctx, samples->width, samples->height, 4, CALO_F32, survey));
+    const rendering job = {plan, samples, *survey, calo_curve_is_linear(&plan->space.curve),
+                           stages[stage].linear};
+    return calo_tiles(ctx, &(calo_job){samples->width, samples->height, render_tile, &job});
+}
