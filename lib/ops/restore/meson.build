@@ -11,3 +11,7 @@ operations += 'superres'
 sources += files('superres.c')
 subdir('superres')
 subdir('burst')
+
+operations += 'deinterlace'
+sources += files('deinterlace.c')
+subdir('deinterlace')

@@ -1,0 +1,1 @@
+simd_sources += files('motion.c', 'rows.c')
