@@ -4,6 +4,7 @@ endif
 
 # Each name has a source, and the SUBJECT to compile it for.
 fuzz_targets = {'text': ['fuzz_text.c', '']}
+fuzz_targets += {'cube': ['fuzz_cube.c', '']}
 foreach kind : ['exif', 'iptc', 'xmp']
   fuzz_targets += {kind: ['fuzz_metadata.c', kind]}
 endforeach

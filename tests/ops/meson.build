@@ -7,13 +7,16 @@ suites += [
   'ops/vignetting',
 ]
 simd_suites += [
+  'ops/adjust',
   'ops/bm3d',
   'ops/background',
   'ops/board',
   'ops/burst',
   'ops/color2gray',
   'ops/compare',
+  'ops/cube',
   'ops/degrade',
+  'ops/deinterlace',
   'ops/deblur',
   'ops/demosaic',
   'ops/denoise',

@@ -55,7 +55,7 @@ typedef struct reader {
     float values[KEYWORDS][3];
 } reader;
 
-static const char separators[] = " \t,;";
+static const char separators[] = " \t;,";
 
 /* Skips a row of empty cells too, which a spreadsheet writes for a blank line. */
 static void advance(reader *in)
@@ -97,10 +97,11 @@ static bool split_into(calo_span text, const char *between, int count, float *va
     return !calo_next_field(&text, separators, &cell);
 }
 
-/* A comma separates numbers or marks decimals: whichever gives as many as are needed. */
+/* Commas stand between all of the numbers, or else are decimal signs. */
 static calo_status read_numbers(reader *in, calo_span text, int count, float *values)
 {
-    if (split_into(text, separators, count, values) || split_into(text, " \t;", count, values))
+    if ((memchr(text.start, ',', text.length) && split_into(text, ",", count, values)) ||
+        split_into(text, " \t;", count, values))
         return CALO_OK;
     return calo_fail(in->ctx, CALO_BAD_INPUT, "line %d needs %d number%s, but has '%.*s'",
                      in->lines.number, count, count == 1 ? "" : "s",

@@ -19,6 +19,10 @@ static const float colour_tolerance = 0.15f;
 /* No light is weaker in one colour than in another by more than this factor. */
 static const float widest_cast = 8;
 
+/* The share of the cast, in stops, that is removed. As in a camera, some is left: lamplight stays a
+ * little warm, and a wrong guess does less harm. */
+static const float adaptation = 0.8f;
+
 /* A mean comes short of white where only a part of its pixels clipped. */
 static const float clipped = 0.9f;
 
@@ -81,6 +85,8 @@ calo_status calo_estimate_light(calo_context *ctx, const calo_adjustment *plan,
                        found);
         settle_light(found, light);
     }
+    for (int c = 0; c < 3; c++)
+        light[c] = powf(light[c], adaptation);
     return CALO_OK;
 }
 
