@@ -1,6 +1,6 @@
 #include "math/convolve.h"
 
-#include "core/simd.h"
+#include "math/spectrum.h"
 
 enum {
     /* Larger blocks waste less on halos; beyond this they lose as much to the cache. */
@@ -24,27 +24,18 @@ calo_status calo_kernel_spectrum(calo_context *ctx, calo_plane kernel, int width
 {
     CALO_SCOPED calo_plane wrapped = {0};
     CALO_TRY(calo_plane_new(ctx, width, height, &wrapped));
-    calo_plane_fill(wrapped, 0);
-    for (int y = 0; y < kernel.height; y++) {
-        float *row = calo_row(wrapped, (y - kernel.height / 2 + height) % height);
-        for (int x = 0; x < kernel.width; x++)
-            row[(x - kernel.width / 2 + width) % width] = calo_row(kernel, y)[x];
-    }
+    calo_wrap_centred(kernel, wrapped);
     return calo_fft(ctx, wrapped, spectrum);
 }
 
-#define PART(i, k) ((i) / 2 * 2 + (k))
-#define OTHER_PART(i, k) ((i) ^ 1)
-#define SIGN(i, k) ((i) % 2 ? (k) : -(k))
-
 void calo_spectrum_multiply(calo_spectrum spectrum, calo_spectrum factors, calo_sense sense)
 {
-    const calo_plane parts = calo_spectrum_parts(spectrum), by = calo_spectrum_parts(factors);
-    const vf signs = (vf){VF_EACH(SIGN, 1)} * (sense == CALO_CONVOLVE ? 1.0f : -1.0f);
+    const calo_plane parts = calo_spectrum_parts(spectrum);
     CALO_EACH_VECTOR (x, y, parts) {
-        const vf a = vf_at(parts, x, y), b = vf_at(by, x, y);
-        const vf real = VF_SHUFFLE(b, b, PART, 0), imaginary = VF_SHUFFLE(b, b, PART, 1);
-        vf_put(parts, x, y, a * real + VF_SHUFFLE(a, a, OTHER_PART, 0) * imaginary * signs);
+        const vf by = vf_bins_at(factors, x, y);
+        vf_put(
+            parts, x, y,
+            vf_bins_times(vf_at(parts, x, y), sense == CALO_CONVOLVE ? by : vf_bins_conjugate(by)));
     }
 }
 

@@ -55,17 +55,25 @@ calo_spectrum calo_tile_spectrum(calo_tile *tile, int width, int height)
                            height};
 }
 
-/* All work in place, in the spectrum. */
+/* Rows go straight between the plane and the spectrum, which is the quicker way, if the plane is
+ * aligned as FFTW wants. Otherwise they are copied, and transformed in place like the columns. */
+enum {
+    IN_PLACE,
+    STRAIGHT,
+};
+
 struct calo_fft_plan {
-    fftwf_plan row_forward, row_back, columns_forward, columns_back;
+    fftwf_plan row_forward[2], row_back[2], columns_forward, columns_back;
 };
 
 static void destroy(void *object)
 {
     const calo_fft_plan *plan = object;
     pthread_mutex_lock(&planner);
-    fftwf_destroy_plan(plan->row_forward);
-    fftwf_destroy_plan(plan->row_back);
+    for (int way = IN_PLACE; way <= STRAIGHT; way++) {
+        fftwf_destroy_plan(plan->row_forward[way]);
+        fftwf_destroy_plan(plan->row_back[way]);
+    }
     fftwf_destroy_plan(plan->columns_forward);
     fftwf_destroy_plan(plan->columns_back);
     pthread_mutex_unlock(&planner);
@@ -81,14 +89,17 @@ static fftwf_plan plan_columns(fftwf_complex *bins, int width, int height, int d
 /* Plans are estimated: measured ones differ from run to run, and so would their rounding. */
 calo_status calo_fft_plan_new(calo_context *ctx, int width, int height, calo_fft_plan **plan)
 {
-    /* Estimating looks at the array's alignment, and never at its contents. */
-    CALO_SCOPED fftwf_complex *bins = calo_alloc(ctx, 1, sizeof *bins);
+    /* Estimating looks at the arrays' addresses, and never at their contents. */
+    CALO_SCOPED fftwf_complex *bins = calo_alloc(ctx, 2 * (size_t)BAND, sizeof *bins);
     *plan = bins ? calo_alloc_object(ctx, sizeof **plan, destroy) : NULL;
     if (!*plan)
         return CALO_SYSTEM_FAILURE;
     pthread_mutex_lock(&planner);
-    (*plan)->row_forward = fftwf_plan_dft_r2c_1d(width, (float *)bins, bins, FFTW_ESTIMATE);
-    (*plan)->row_back = fftwf_plan_dft_c2r_1d(width, bins, (float *)bins, FFTW_ESTIMATE);
+    for (int way = IN_PLACE; way <= STRAIGHT; way++) {
+        float *samples = (float *)(way == IN_PLACE ? bins : bins + BAND);
+        (*plan)->row_forward[way] = fftwf_plan_dft_r2c_1d(width, samples, bins, FFTW_ESTIMATE);
+        (*plan)->row_back[way] = fftwf_plan_dft_c2r_1d(width, bins, samples, FFTW_ESTIMATE);
+    }
     (*plan)->columns_forward = plan_columns(bins, width, height, FFTW_FORWARD);
     (*plan)->columns_back = plan_columns(bins, width, height, FFTW_BACKWARD);
     pthread_mutex_unlock(&planner);
@@ -104,14 +115,22 @@ typedef struct transform {
     fftwf_plan columns;
 } transform;
 
+static int way_for(float *row)
+{
+    return fftwf_alignment_of(row) == 0 ? STRAIGHT : IN_PLACE;
+}
+
 static void rows_forward(const transform *job, int first, int count)
 {
-    const int width = job->plane.width;
+    const int width = job->plane.width, used = width / 2 + 1;
     for (int y = first; y < first + count; y++) {
-        float *row = (float *)calo_spectrum_row(job->spectrum, y);
-        memcpy(row, calo_row(job->plane, y), width * sizeof *row);
-        memset(row + width, 0, (2 * job->spectrum.stride - width) * sizeof *row);
-        fftwf_execute_dft_r2c(job->plan->row_forward, row, (fftwf_complex *)row);
+        calo_bin *bins = calo_spectrum_row(job->spectrum, y);
+        float *samples = calo_row(job->plane, y);
+        const int way = way_for(samples);
+        if (way == IN_PLACE)
+            samples = memcpy(bins, samples, width * sizeof *samples);
+        fftwf_execute_dft_r2c(job->plan->row_forward[way], samples, (fftwf_complex *)bins);
+        memset(bins + used, 0, (job->spectrum.stride - used) * sizeof *bins);
     }
 }
 
@@ -120,10 +139,13 @@ static void rows_back(const transform *job, int first, int count)
     const float scale = 1 / ((float)job->plane.width * (float)job->plane.height);
     const int width = job->plane.width;
     for (int y = first; y < first + count; y++) {
-        float *row = (float *)calo_spectrum_row(job->spectrum, y), *out = calo_row(job->plane, y);
-        fftwf_execute_dft_c2r(job->plan->row_back, (fftwf_complex *)row, row);
+        fftwf_complex *bins = (fftwf_complex *)calo_spectrum_row(job->spectrum, y);
+        float *out = calo_row(job->plane, y);
+        const int way = way_for(out);
+        float *samples = way == IN_PLACE ? (float *)bins : out;
+        fftwf_execute_dft_c2r(job->plan->row_back[way], bins, samples);
         for (int x = 0; x < width; x++)
-            out[x] = row[x] * scale;
+            out[x] = samples[x] * scale;
     }
 }
 

@@ -39,7 +39,9 @@ START_TEST(bins_follow_the_definition)
 START_TEST(the_inverse_gives_the_plane_back)
 {
     const int width = sizes[_i][0], height = sizes[_i][1];
-    const calo_plane plane = noise_plane(width, height), back = noise_plane(width, height);
+    const calo_rect part = {_i % 2, 0, width, height}; /* every other one is not aligned */
+    const calo_plane plane = calo_plane_crop(noise_plane(width + 1, height), part);
+    const calo_plane back = calo_plane_crop(noise_plane(width + 1, height), part);
     calo_plane_fill(back, 0);
     CALO_SCOPED calo_spectrum spectrum = {0};
     OK(calo_fft(ctx, plane, &spectrum));

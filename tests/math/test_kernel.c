@@ -63,6 +63,7 @@ static const char *const faults[][2] = {
     {"1\t\t\n\t1\t\n\t\t1\n", "line 2 has an empty cell"},
     {"1 2 1; 2 4 2; 1 2 1", "'1 2 1' is not a number"},
     {"0,25\n0,5\n0,25\n", "one number or two"},
+    {"1,2\n#DIV/0!,4\n", "line 2: '#DIV/0!'"},
     {"-1 2 -1", "add up to 0"},
     {"1e300 1", "add up to inf"},
 };

@@ -172,9 +172,27 @@ static bool may_be_one_column(const char *text, calo_plane weights)
     return doubtful;
 }
 
+/* A spreadsheet's failed cell would pass for a comment, and take its row with it. */
+static calo_status check_for_failed_cells(calo_context *ctx, const char *text)
+{
+    static const char *const failures[] = {"#DIV/0!", "#N/A",  "#NAME?", "#NULL!",
+                                           "#NUM!",   "#REF!", "#VALUE!"};
+    for (int i = 0; i < CALO_COUNT(failures); i++) {
+        const char *found = strstr(text, failures[i]);
+        int line = 1;
+        for (const char *at = text; found && at < found; at++)
+            line += *at == '\n' || (*at == '\r' && at[1] != '\n');
+        if (found)
+            return calo_fail(ctx, CALO_BAD_INPUT, "line %d: '%s' is not a number; mend that cell",
+                             line, failures[i]);
+    }
+    return CALO_OK;
+}
+
 calo_status calo_kernel_from_text(calo_context *ctx, const char *text, calo_plane *kernel)
 {
     reader size = {0};
+    CALO_TRY(check_for_failed_cells(ctx, text));
     CALO_TRY(read_matrix(ctx, text, &size));
     if (size.height == 0)
         return calo_fail(ctx, CALO_BAD_INPUT, "holds no numbers; give a row of weights to a line");
