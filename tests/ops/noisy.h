@@ -5,10 +5,10 @@
 #include "support/test.h"
 
 /* Shading from nearly black to nearly white, coloured discs, and a corner of fine weave. */
-static inline double still_life_at(double x, double y, int channel)
+static inline double still_life_at(int x, int y, int channel)
 {
-    const double shading = 0.04 + 0.92 * fmod(x / 256, 1);
-    if (hypot(fmod(x, 96) - 48, fmod(y, 96) - 48) < 14)
+    const double shading = 0.04 + 0.92 * (x % 256) / 256;
+    if (hypot(x % 96 - 48, y % 96 - 48) < 14)
         return 0.25 + 0.2 * channel;
     return y < 40 ? 0.5 + 0.2 * sin(x * 1.1) * sin(y * 0.7) : shading;
 }

@@ -3,8 +3,9 @@
  * larger than itself.
  *
  * The paper denoises each scale apart and then mixes their spectra, which needs the whole picture
- * in float. Here the noise found in a small copy is subtracted before the picture itself is
- * denoised, as in Lebrun, Colom and Morel, "Multiscale image blind denoising" (2015). */
+ * in float. Here the noise found in one small copy is subtracted before the picture itself is
+ * denoised. For speed, patches start on every second pixel, or every fourth in chroma's first
+ * stage. */
 #include "core/simd.h"
 #include "math/pyramid.h"
 #include "math/sliding_dct.h"
@@ -17,7 +18,7 @@ enum {
     HALO = 2 * REACH,
     TILE_WIDTH = 224, /* with the halo, nearly a whole number of strips */
     TILE_HEIGHT = 192,
-    SMALL_LEVEL = 2, /* one at half size gained nothing */
+    SMALL_LEVEL = 2, /* at half size, it did no better */
     FACTOR = 1 << SMALL_LEVEL,
 };
 

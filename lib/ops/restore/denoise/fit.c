@@ -182,21 +182,16 @@ static float discount_for(float unevenness)
     return severity * unevenness * unevenness;
 }
 
-/* Two sizes are noise even where every patch has edges: what all channels have alike at the finest
- * level, and in luma that of the finest diagonal details, if they are Gaussian. */
-
-static float common_size(const fit *f)
+/* A size that is noise even where every patch has edges: what all channels have alike at the finest
+ * level. Without colour, the best that is left is the finest diagonal details, if they are
+ * Gaussian. */
+static float certain_size(const fit *f, float limit)
 {
-    const float rise_share = 0.2f, *finest = f->size[0];
-    if (f->colours == 1)
-        return -INFINITY;
+    const float colourless = 4, rise_share = 0.2f, *finest = f->size[0];
+    if (f->colours == 1 || calo_maxf(finest[1], finest[2]) < finest[0] - colourless)
+        return median_below(f, limit, &f->patches->diagonal_size) -
+               discount_for(median_below(f, limit, &f->patches->diagonal_unevenness));
     return calo_minf(finest[0], calo_minf(finest[1], finest[2])) - rise_share * chroma_rise(f, 0);
-}
-
-static float diagonal_size(const fit *f, float limit)
-{
-    return median_below(f, limit, &f->patches->diagonal_size) -
-           discount_for(median_below(f, limit, &f->patches->diagonal_unevenness));
 }
 
 /* `excuse` is the share of the unevenness that has another cause. */
@@ -205,12 +200,11 @@ static void discount_texture(fit *f, float share, float excuse)
     const float chroma_share = 0.5f, limit = find_flattest(f, share, 1);
     const float discount =
         discount_for((1 - excuse) * median_below(f, limit, &f->patches->unevenness));
-    const float common = common_size(f), in_luma = calo_maxf(common, diagonal_size(f, limit));
+    const float certain = certain_size(f, limit);
     for (int level = 0; level < LEVELS; level++)
         for (int c = 0; c < f->colours; c++) {
             float *size = &f->size[level][c];
-            *size = c == 0 ? calo_clampf(in_luma, *size - discount, *size)
-                           : calo_clampf(common, *size - chroma_share * discount, *size);
+            *size = calo_clampf(certain, *size - (c ? chroma_share : 1) * discount, *size);
         }
 }
 

@@ -66,7 +66,7 @@ static void median_tile(calo_tile *tile, const void *data)
 
 calo_status calo_denoise_median(calo_context *ctx, const calo_noisy *noisy, calo_image *to)
 {
-    const float heavy_noise = 40.f / 255; /* from here 5x5 does better on photographs */
+    const float heavy_noise = 32.f / 255; /* from here 5x5 does better on photographs */
     const int chosen = calo_noise_per_sample(&noisy->noise, 0, 0.5f) > heavy_noise ? 2 : 1;
     const median_job job = {noisy->image, noisy->radius > 0 ? (int)ceilf(noisy->radius) : chosen,
                             to};
