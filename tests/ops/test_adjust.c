@@ -283,6 +283,25 @@ START_TEST(one_pass_equals_the_steps_in_their_order)
     SAME(adjust(image, backwards), stepped, 2e-3);
 }
 
+START_TEST(eight_bits_give_what_sixteen_do)
+{
+    const char *separable = "--exposure 0.3 --levels 0.1,1 --contrast 0.2 --curve-blue 0.5,0.4";
+    const calo_image *shallow = noise_picture(2100, 2, 1 + _i, CALO_U8, 6);
+    calo_image *deep;
+    OK(calo_image_convert(ctx, shallow, &(calo_conversion){CALO_U16}, &deep));
+    keep(deep);
+    const calo_type type = calo_context_settings(ctx)->type = CALO_U8 + _i % 3;
+    SAME(adjust(shallow, separable), adjust(deep, separable), type == CALO_U8 ? 0 : 2e-5);
+}
+
+START_TEST(the_grid_and_the_tiles_leave_no_seams)
+{
+    calo_image *flat = flat_picture(2100, 70, 1, CALO_U16, 0.2);
+    const calo_image *made = adjust(flat, "--shadows 1 --sharpen 3 --sharpen-threshold 0");
+    ck_assert_double_gt(sample_at(made, 0, 0, 0), 0.3);
+    SAME(made, flat_picture(2100, 70, 1, CALO_U16, sample_at(made, 0, 0, 0)), 2e-5);
+}
+
 START_TEST(what_alpha_hides_has_no_say)
 {
     calo_image *a = noise_picture(40, 30, 4, CALO_U16, 4),
@@ -361,6 +380,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, radiance_keeps_its_range);
     tcase_add_test(tests, the_printed_estimates_give_the_same_picture);
     tcase_add_test(tests, one_pass_equals_the_steps_in_their_order);
+    tcase_add_loop_test(tests, eight_bits_give_what_sixteen_do, 0, 4);
+    tcase_add_test(tests, the_grid_and_the_tiles_leave_no_seams);
     tcase_add_test(tests, what_alpha_hides_has_no_say);
     tcase_add_loop_test(tests, every_form_and_size_gives_the_same_on_any_threads, 0, 12);
     tcase_add_test(tests, wrong_options_are_refused);
