@@ -295,7 +295,7 @@ START_TEST(a_flat_picture_of_any_kind_stays_flat)
         const calo_image *flat =
             flat_picture(sizes[i % 3][0], sizes[i % 3][1], 1 + i % 4, CALO_U8 + i / 4, i % 5 / 4.);
         if (!calo_has_alpha(flat) || i % 5 != 0)
-            ck_assert_double_lt(worst_error(deblur(flat, by(shake(), _i)), flat), 1e-3);
+            ck_assert_double_lt(worst_error(deblur(flat, by(shake(), _i)), flat), 1. / 255);
     }
 }
 

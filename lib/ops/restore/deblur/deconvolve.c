@@ -30,14 +30,18 @@ static void solve_as_opponents(calo_problem *problem)
     calo_put_lights_back(&lights, &problem->seen);
 }
 
-/* Floats can hold negative light. It is kept only where the input had it, for a wide gamut. */
-static void drop_undershoot(const calo_problem *problem)
+/* A shadow among bright things is known only to within their noise. Where it has come out darker
+ * than that it would be a black or tinted blot, so it keeps a little of the blurred light. Negative
+ * light is thus left only where the input had it, for a wide gamut. */
+static void lift_undershoot(const calo_problem *problem)
 {
+    const float most_share = 0.1f; /* tuned */
     const calo_view input = {problem->plan->image, CALO_LINEAR};
     const calo_block blurred = calo_block_load(problem->tile, input, problem->seen.area);
     for (int c = 0; c < blurred.colours; c++)
         CALO_EACH_VECTOR (x, y, blurred.area) {
-            const vf least = vf_min(vf_at(blurred.colour[c], x, y), vf_splat(0));
+            const vf light = vf_at(blurred.colour[c], x, y);
+            const vf least = vf_min(vf_min(light, most_share * light), vf_at(problem->noise, x, y));
             vf_put(problem->seen.colour[c], x, y,
                    vf_max(vf_at(problem->seen.colour[c], x, y), least));
         }
@@ -60,8 +64,7 @@ static void deconvolve_tile(calo_tile *tile, const void *data)
         solve_channels(&problem);
     else
         solve_as_opponents(&problem);
-    if (job->to->type == CALO_F32)
-        drop_undershoot(&problem);
+    lift_undershoot(&problem);
     calo_block_store(tile, (calo_view){job->to, CALO_LINEAR}, &problem.seen);
 }
 
