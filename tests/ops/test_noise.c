@@ -114,6 +114,15 @@ START_TEST(grey_stored_as_colour_has_its_noise_in_luma)
     ck_assert_double_lt(255 * calo_noise_at(&noise, 1, 1, 0.5f), 0.01);
 }
 
+START_TEST(an_infinite_sample_does_not_set_the_scale_of_radiance)
+{
+    calo_image *light = with_noise(still_life(96, 96, 3, CALO_F32), (test_noise){8, 8});
+    set_sample(light, 50, 50, 1, INFINITY);
+    calo_noisy noisy = {light};
+    OK(CALO_DISPATCH(calo_choose_compression)(ctx, &noisy));
+    ck_assert_double_lt(noisy.knee * sinh(noisy.range), 2);
+}
+
 static double jpeg_step(const calo_image *image)
 {
     float step;
@@ -143,5 +152,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, noise_is_found_where_every_patch_has_edges, 0, 2);
     tcase_add_loop_test(tests, a_border_and_what_is_transparent_are_left_out, 0, 2);
     tcase_add_test(tests, grey_stored_as_colour_has_its_noise_in_luma);
+    tcase_add_test(tests, an_infinite_sample_does_not_set_the_scale_of_radiance);
     tcase_add_loop_test(tests, a_jpeg_shows_its_quantiser, 0, 3);
 }

@@ -3,14 +3,8 @@
  * Clipping is undone as in Foi, "Clipped noisy images: heteroskedastic modeling and practical
  * denoising" (2009): a denoiser finds the mean of the clipped samples, which is then inverted. */
 #include "core/simd.h"
+#include "math/opponent.h"
 #include "ops/restore/denoise/noise.h"
-
-static const calo_matrix to_opponent = {{{0.57735027f, 0.57735027f, 0.57735027f},
-                                         {0.70710678f, 0, -0.70710678f},
-                                         {0.40824829f, -0.81649658f, 0.40824829f}}};
-static const calo_matrix from_opponent = {{{0.57735027f, 0.70710678f, 0.40824829f},
-                                           {0.57735027f, 0, -0.81649658f},
-                                           {0.57735027f, -0.70710678f, 0.40824829f}}};
 
 static void compress(const calo_noisy *noisy, calo_plane plane)
 {
@@ -58,7 +52,7 @@ void calo_noisy_convert(const calo_noisy *noisy, calo_block *block)
     for (int c = 0; c < block->colours && noisy->knee > 0; c++)
         compress(noisy, block->colour[c]);
     if (block->colours == 3)
-        calo_block_transform(block, &to_opponent);
+        calo_block_transform(block, &calo_to_opponent);
 }
 
 calo_block calo_noisy_load(calo_tile *tile, const calo_noisy *noisy, calo_rect area)
@@ -80,7 +74,7 @@ void calo_noisy_store(calo_tile *tile, const calo_noisy *noisy, calo_block *bloc
         inner.alpha = calo_plane_crop(block->alpha, part);
 
     if (inner.colours == 3)
-        calo_block_transform(&inner, &from_opponent);
+        calo_block_transform(&inner, &calo_from_opponent);
     for (int c = 0; c < inner.colours; c++) {
         if (noisy->clipped[0] > 0 || noisy->clipped[1] > 0)
             unclip(noisy->clipped, inner.colour[c]);

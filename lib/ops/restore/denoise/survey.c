@@ -133,6 +133,9 @@ static calo_surveyed survey_patch(calo_tile *tile, const calo_noisy *noisy, int 
             patch.bands[level][c] =
                 split_off_details(&block.colour[c], c + level == 0 ? &patch.diagonal : &unwanted);
 
+    if (patch.diagonal.energy >= CALO_HUGE) /* it holds an infinite sample */
+        return (calo_surveyed){0};
+
     /* Noise that covers part of a patch has that much of its energy, and of its evenness. */
     const float covered =
         bordered
