@@ -151,6 +151,19 @@ START_TEST(no_ringing_creeps_in_from_the_borders)
     ck_assert_double_lt(fmax(top, left), 1 + 1.5 * rms_in(sharp, truth, 28, 28, 40, 40));
 }
 
+/* A post against an even sky, which a straight line's lost frequencies would repeat. */
+static double post(int x, int y, int c)
+{
+    return x + y / 8 >= 20 && x + y / 8 < 34 ? 0.02 : 0.6 + 0.01 * c;
+}
+
+START_TEST(a_long_straight_motion_leaves_no_echoes)
+{
+    const shot taken = {post, 260, 48, 1, formula("motion:41"), 0.5};
+    const calo_image *sharp = deblur(photograph(taken), by(taken.kernel, CALO_DEBLUR_DCT));
+    ck_assert_double_lt(rms_in(sharp, truth_of(taken), 100, 0, 160, 48), 1);
+}
+
 START_TEST(a_clipped_lamp_shrinks_and_does_not_ring)
 {
     const shot taken = {dusk, 100, 96, 3, shake(), 1};
@@ -310,6 +323,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, every_method_brings_the_scene_back, 0, METHODS);
     tcase_add_loop_test(tests, no_ringing_creeps_in_from_the_borders, 0, METHODS);
+    tcase_add_test(tests, a_long_straight_motion_leaves_no_echoes);
     tcase_add_loop_test(tests, a_clipped_lamp_shrinks_and_does_not_ring, 0, METHODS);
     tcase_add_loop_test(tests, tiles_leave_no_seams_and_threads_no_trace, 0, METHODS);
     tcase_add_test(tests, the_noise_is_measured);

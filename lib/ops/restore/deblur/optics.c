@@ -40,10 +40,21 @@ static void tabulate_powers(const calo_optics *optics)
     }
 }
 
+static float share_beyond(calo_plane spread, int distance)
+{
+    double sum = 0;
+    for (int y = 0; y < spread.height; y++)
+        for (int x = 0; x < spread.width; x++)
+            if (calo_maxi(calo_mini(x, spread.width - x), calo_mini(y, spread.height - y)) >
+                distance)
+                sum += calo_row(spread, y)[x];
+    return (float)sum;
+}
+
 /* Variances spread by the square of the filter's answer to one sample. */
 static void find_spread(calo_tile *tile, const void *data)
 {
-    const calo_optics *optics = data;
+    calo_optics *optics = (calo_optics *)data;
     const calo_plane answer = calo_tile_plane(tile, optics->blur.width, optics->blur.height);
     calo_plane_fill(answer, 0);
     answer.data[0] = 1;
@@ -53,6 +64,7 @@ static void find_spread(calo_tile *tile, const void *data)
     const float scale = 1 / calo_sum_of_products(answer, answer);
     CALO_EACH_VECTOR (x, y, answer)
         vf_put(answer, x, y, scale * vf_at(answer, x, y) * vf_at(answer, x, y));
+    optics->echo = share_beyond(answer, 2 * optics->length);
     calo_fft_forward(optics->fft, answer, optics->spread);
 }
 
@@ -77,6 +89,7 @@ calo_status calo_optics_new(calo_context *ctx, calo_plane kernel, int width, int
     CALO_TRY(calo_plane_new(ctx, calo_spectrum_parts(made->blur).width, height, &made->power));
     CALO_TRY(calo_plane_new(ctx, made->power.width, height, &made->roughness));
     CALO_TRY(calo_spectrum_new(ctx, width, height, &made->spread));
+    made->length = calo_maxi(kernel.width, kernel.height);
     tabulate_powers(made);
     CALO_TRY(calo_tiles(ctx, &(calo_job){1, 1, find_spread, made}));
     *optics = CALO_TAKE(made);

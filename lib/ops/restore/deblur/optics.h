@@ -13,6 +13,8 @@ typedef struct calo_optics {
     calo_plane power;     /* the blur's squared magnitude */
     calo_plane roughness; /* the gradient's */
     calo_spectrum spread; /* of a sample's variance over the sharpened picture; it sums to 1 */
+    int length;           /* the kernel's longer side */
+    float echo;           /* the share of `spread` that lies more than two lengths away */
 } calo_optics;
 
 calo_status calo_optics_new(calo_context *ctx, calo_plane kernel, int width, int height,

@@ -52,6 +52,16 @@ float calo_noise_to_contrast(const calo_problem *problem, int channel)
            (problem->seen.colours == 1 ? grey_contrast : opponent_contrast[channel]);
 }
 
+/* A straight line or a disc wipes out some low frequencies. What is hidden at a block's edge then
+ * echoes right across it, however well it was guessed, unless those near them are given up too. */
+static float echo_damping(const calo_optics *optics)
+{
+    const float most = 0.006f, full_length = 45; /* chosen by eye, on a line of that length */
+    const float harmless_echo = 0.05f;           /* a crooked shake has less, a line twice that */
+    const float need = calo_clampf(optics->echo / harmless_echo - 1, 0, 1);
+    return most * need * powf(calo_minf((float)optics->length / full_length, 1), 2);
+}
+
 calo_evidence calo_problem_evidence(const calo_problem *problem, int channel)
 {
     const calo_deblur_plan *plan = problem->plan;
@@ -63,13 +73,16 @@ calo_evidence calo_problem_evidence(const calo_problem *problem, int channel)
     calo_evidence evidence = {calo_spectrum_parts(spectrum), optics->power};
     const float mismatch = (channel == 0 ? luma_mismatch : chroma_mismatch) *
                            powf(plan->kernel_error / calo_noise_to_contrast(problem, 0), 2);
-    if (mismatch == 0)
+    const float echoing = echo_damping(optics) / powf(calo_noise_to_contrast(problem, 0), 2);
+    const float echo_knee = powf((float)M_PI / (float)optics->length, 2);
+    if (mismatch == 0 && echoing == 0)
         return evidence;
 
     evidence.weight = calo_tile_plane(problem->tile, optics->power.width, optics->power.height);
     CALO_EACH_VECTOR (x, y, evidence.sum) {
-        const vf roughness = vf_at(optics->roughness, x, y) + mismatch_knee;
-        const vf trust = roughness / (roughness + mismatch);
+        const vf roughness = vf_at(optics->roughness, x, y);
+        const vf trust =
+            1 / (1 + mismatch / (roughness + mismatch_knee) + echoing / (roughness + echo_knee));
         vf_put(evidence.sum, x, y, trust * vf_at(evidence.sum, x, y));
         vf_put(evidence.weight, x, y, trust * vf_at(optics->power, x, y));
     }
