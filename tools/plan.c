@@ -82,6 +82,30 @@ static calo_status check_extra_patterns(const plan *jobs)
     return CALO_OK;
 }
 
+static bool holds_signed_floats(calo_format format)
+{
+    return format == CALO_FORMAT_TIFF || format == CALO_FORMAT_PIPE || format == CALO_FORMAT_PFM ||
+           format == CALO_FORMAT_EXR || format == CALO_FORMAT_PFS;
+}
+
+/* What degrade leaves unclipped must not be clipped by its file, so {ext} is TIFF's. */
+static calo_status keep_unclipped(plan *jobs)
+{
+    const request *asked = jobs->asked;
+    if (asked->op != &calo_degrade_op || ((const calo_degrade_params *)asked->own.values)->clip)
+        return CALO_OK;
+    jobs->format_is_default = false;
+    if (!jobs->format && strstr(jobs->pattern, "{ext}") && !calo_format_of_path(jobs->pattern))
+        jobs->format = CALO_FORMAT_TIFF;
+    const calo_format format = jobs->format ? jobs->format : calo_format_of_path(jobs->pattern);
+    if (format && !holds_signed_floats(format))
+        return FAIL(CALO_BAD_USAGE, "--clip off: a %s file would clip the values; write a .tif",
+                    calo_format_name(format));
+    if (asked->common.save.depth && asked->common.save.depth != CALO_F32)
+        return FAIL(CALO_BAD_USAGE, "--clip off: integers would clip the values; leave out --bits");
+    return CALO_OK;
+}
+
 calo_status plan_open(const request *asked, plan *jobs)
 {
     *jobs = (plan){asked, .format = asked->common.save.format};
@@ -96,6 +120,7 @@ calo_status plan_open(const request *asked, plan *jobs)
         return FAIL(CALO_BAD_USAGE, "%s cannot be written; choose jpeg, png or tiff, say",
                     calo_format_name(jobs->format));
     TRY(check_pattern("output", jobs->pattern));
+    TRY(keep_unclipped(jobs));
     return check_extra_patterns(jobs);
 }
 

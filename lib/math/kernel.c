@@ -7,6 +7,7 @@
 
 #include "core/block.h"
 #include "core/text.h"
+#include "math/kernel/shake.h"
 
 calo_status calo_kernel_tidy(calo_context *ctx, calo_plane weights, calo_plane *kernel)
 {
@@ -141,8 +142,8 @@ static double motion_at(const double *numbers, double x, double y)
 
 typedef struct family {
     const char *name, *form;
-    double (*weight_at)(const double *numbers, double x, double y);
-    int numbers;  /* the most that it takes: a size in pixels, then an angle */
+    double (*weight_at)(const double *numbers, double x, double y); /* NULL: it is a shake */
+    int numbers;  /* the most that it takes: a size in pixels, then an angle or a seed */
     double reach; /* for each pixel of that size */
     double largest;
 } family;
@@ -152,6 +153,7 @@ static const family families[] = {
     {"disc", "disc:RADIUS", disc_at, 1, 1, 250},
     {"disk", "disk:RADIUS", disc_at, 1, 1, 250},
     {"motion", "motion:LENGTH,ANGLE", motion_at, 2, 0.5, 500},
+    {"shake", "shake:SIZE,SEED", NULL, 2, 1, 250},
 };
 
 static calo_status find_family(calo_context *ctx, const char *formula, const family **found)
@@ -168,8 +170,8 @@ static calo_status find_family(calo_context *ctx, const char *formula, const fam
         return calo_fail(ctx, CALO_BAD_USAGE, "there is no kernel '%s'; did you mean '%s'?", name,
                          suggestion.nearest);
     return calo_fail(ctx, CALO_BAD_USAGE,
-                     "there is no kernel '%s'; give a file, gaussian:SIGMA, disc:RADIUS or "
-                     "motion:LENGTH,ANGLE",
+                     "there is no kernel '%s'; give a file, gaussian:SIGMA, disc:RADIUS, "
+                     "motion:LENGTH,ANGLE or shake:SIZE,SEED",
                      name);
 }
 
@@ -188,7 +190,7 @@ static calo_status read_numbers(calo_context *ctx, const char *formula, const fa
     if (numbers[0] < smallest || numbers[0] > kind->largest)
         return calo_fail(ctx, CALO_BAD_USAGE, "%s: %g is out of range; give %g to %g pixels",
                          formula, numbers[0], smallest, kind->largest);
-    numbers[1] = fmod(numbers[1], 360);
+    numbers[1] = fmod(numbers[1], kind->weight_at ? 360 : 0x1p53);
     return CALO_OK;
 }
 
@@ -201,7 +203,9 @@ calo_status calo_kernel_from_formula(calo_context *ctx, const char *formula, cal
     const int reach = (int)ceil(kind->reach * numbers[0]);
     CALO_SCOPED calo_plane weights = {0};
     CALO_TRY(calo_plane_new(ctx, 2 * reach + 1, 2 * reach + 1, &weights));
-    for (int y = 0; y < weights.height; y++)
+    if (!kind->weight_at)
+        calo_draw_shake(weights, numbers[0], (uint64_t)(int64_t)numbers[1]);
+    for (int y = 0; kind->weight_at && y < weights.height; y++)
         for (int x = 0; x < weights.width; x++)
             calo_row(weights, y)[x] = (float)kind->weight_at(numbers, x - reach, reach - y);
     return calo_kernel_tidy(ctx, weights, kernel);

@@ -16,7 +16,7 @@ calo_status calo_kernel_tidy(calo_context *ctx, calo_plane weights, calo_plane *
 /* From a picture's stored values: the mean of its colours, times its alpha. */
 calo_status calo_kernel_from_image(calo_context *ctx, const calo_image *image, calo_plane *kernel);
 
-/* From "gaussian:SIGMA", "disc:RADIUS" or "motion:LENGTH,ANGLE". */
+/* From "gaussian:SIGMA", "disc:RADIUS", "motion:LENGTH,ANGLE" or "shake:SIZE,SEED". */
 calo_status calo_kernel_from_formula(calo_context *ctx, const char *formula, calo_plane *kernel);
 
 /* From a matrix of numbers, a row to a line. */

@@ -5,6 +5,7 @@ sources += files(
   'homography.c',
   'illuminant.c',
   'kernel.c',
+  'kernel/shake.c',
   'kernel/text.c',
   'linear.c',
   'metering.c',

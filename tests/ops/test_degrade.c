@@ -1,8 +1,10 @@
 #include <calotype/deblur.h>
 #include <calotype/devignette.h>
 #include <calotype/lens.h>
+#include <stdio.h>
 #include <stdlib.h>
 
+#include "core/numeric.h"
 #include "core/space.h"
 #include "support/bracket.h"
 #include "support/degraded.h"
@@ -310,6 +312,42 @@ START_TEST(a_bracket_is_metered_and_its_middle_frame_stays)
 }
 END_TEST
 
+START_TEST(a_shake_has_its_size_and_moves_nothing)
+{
+    const int size = (int[]){1, 2, 21, 250}[_i];
+    char formula[32];
+    snprintf(formula, sizeof formula, "shake:%d,%d", size, _i);
+    const calo_image *kernel = kernel_of(formula);
+    double centre[2] = {0};
+    int least[2] = {0}, most[2] = {0};
+    EACH_PIXEL (kernel, x, y)
+        for (int axis = 0; axis < 2 && sample_at(kernel, x, y, 0) > 0; axis++) {
+            const int at = axis ? y - kernel->height / 2 : x - kernel->width / 2;
+            centre[axis] += at * sample_at(kernel, x, y, 0);
+            least[axis] = calo_mini(least[axis], at);
+            most[axis] = calo_maxi(most[axis], at);
+        }
+    ck_assert_double_lt(hypot(centre[0], centre[1]), 1e-3);
+    const int side = 1 + calo_maxi(most[0] - least[0], most[1] - least[1]);
+    ck_assert(side == size || side == size + 1); /* its ends may lie between two pixels */
+}
+END_TEST
+
+START_TEST(a_shake_follows_its_own_seed)
+{
+    static const char *const formulas[] = {"shake:15", "shake:15,0", "shake:15,360"};
+    const calo_image *scene = waves(40, 40), *blurred[3];
+    for (int i = 0; i < 3; i++) {
+        calo_degrade_params params = options("");
+        params.blur = kernel_of(formulas[i]);
+        params.seed = i;
+        blurred[i] = result_of(scene, params).image;
+    }
+    ck_assert_double_eq(worst_error(blurred[0], blurred[1]), 0);
+    ck_assert_double_gt(worst_error(blurred[0], blurred[2]), 0.01);
+}
+END_TEST
+
 START_TEST(threads_change_nothing)
 {
     const calo_image *scene = noise_picture(2200, 140, 3, CALO_U8, 1), *frames[2];
@@ -345,7 +383,7 @@ START_TEST(contradictions_are_refused)
         calo_status status;
     } cases[] = {
         {"bracket=0,1 burst=2", "not both", CALO_BAD_USAGE},
-        {"shake=2", "--blur motion", CALO_BAD_USAGE},
+        {"shake=2", "--blur shake", CALO_BAD_USAGE},
         {"vignette=0,0,0,0", "at most", CALO_BAD_USAGE},
         {"clip=off saturation=0.5", "--clip on", CALO_BAD_USAGE},
         {"reduce=4", "too small", CALO_BAD_INPUT},
@@ -374,6 +412,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_burst_moves_as_its_motion_file_says);
     tcase_add_test(tests, each_frame_has_noise_of_its_own);
     tcase_add_test(tests, a_bracket_is_metered_and_its_middle_frame_stays);
+    tcase_add_loop_test(tests, a_shake_has_its_size_and_moves_nothing, 0, 4);
+    tcase_add_test(tests, a_shake_follows_its_own_seed);
     tcase_add_test(tests, threads_change_nothing);
     tcase_add_loop_test(tests, any_picture_gives_finite_frames, 0, 12);
     tcase_add_test(tests, contradictions_are_refused);

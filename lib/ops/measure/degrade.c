@@ -55,8 +55,8 @@ static const calo_param table[] = {
     {"vignette", CALO_PARAM_NUMBERS, AT(vignette), NULL, -100, 100, .unit = "K1,K2,K3",
      .help = "darken it as devignette's --coeffs say; -0.5 takes a stop from the corners"},
     {"blur", CALO_PARAM_MASK, AT(blur), .unit = "KERNEL", .is_text = true,
-     .help =
-         "gaussian:SIGMA, disc:RADIUS, motion:LENGTH,ANGLE, or a file as for deblur's --kernel"},
+     .help = "gaussian:SIGMA, disc:RADIUS, motion:LENGTH,ANGLE, shake:SIZE,SEED, or a file as for "
+             "deblur's --kernel"},
     {"reduce", CALO_PARAM_INTEGER, AT(reduce), "1", 1, 32, .unit = "FACTOR",
      .help = "cut it to a multiple of this, and shrink it by the papers' bicubic filter"},
     {"mosaic", CALO_PARAM_CHOICE, AT(mosaic), "none", .choices = mosaics,
@@ -66,7 +66,7 @@ static const calo_param table[] = {
     {"noise", CALO_PARAM_NUMBER, AT(noise), "0", 0, 1e6, .unit = "SIGMA",
      .help = "Gaussian noise, where white is 255"},
     {"clip", CALO_PARAM_CHOICE, AT(clip), "on", .choices = clips, .unit = "on|off",
-     .help = "hold the values between black and white; off needs a float format to last"},
+     .help = "hold the values between black and white; off gives floats, for a TIFF or a pipe"},
     {"saturation", CALO_PARAM_NUMBER, AT(saturation), "1", 0.001, 1, .unit = "SHARE",
      .help = "the share of white at which the sensor clips"},
     {"response", CALO_PARAM_CHOICE, AT(response), "own", .choices = responses,
@@ -94,7 +94,7 @@ static calo_status check(calo_context *ctx, const calo_image *image, const calo_
     if (calo_degrade_frame_count(p) == 0 && (p->shake > 0 || p->turn > 0))
         return calo_fail(ctx, CALO_BAD_USAGE,
                          "--shake and --turn move the frames of a --burst or a --bracket; to blur "
-                         "one picture, give --blur motion:LENGTH,ANGLE");
+                         "one picture, give --blur shake:SIZE");
     if (p->distort.count > CALO_LENS_COEFFICIENTS || p->vignette.count > 3)
         return calo_fail(ctx, CALO_BAD_USAGE,
                          "--distort takes at most %d numbers, and --vignette 3",
@@ -130,7 +130,8 @@ const calo_op calo_degrade_op = {
     .summary = "spoil a picture in known ways, to test what restores it",
     .input_label = "PICTURE",
     .description =
-        "The steps apply in the order in which light meets them, from the hand through the lens to the sensor. The same seed gives the same bytes. The frames of a bracket or a burst follow one "
+        "The steps apply in the order in which light meets them, from the hand through the lens "
+        "to the sensor. The same seed gives the same bytes. The frames of a bracket or a burst follow one "
         "another in a pipe, and are numbered in files: -o shot.png writes shot-1.png and so on.",
     .examples = "# the usual test of a denoiser\n"
                 "calo degrade kodak/*.png --noise 25 -o noisy/\n"
