@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "attempt.h"
 #include "command.h"
@@ -12,7 +11,7 @@
 #include "console.h"
 #include "inputs.h"
 #include "names.h"
-#include "signals.h"
+#include "saving.h"
 
 typedef struct compare_options {
     calo_compare_params params; /* first, so that the library's rows fit */
@@ -91,13 +90,6 @@ static calo_status choose_metrics(comparing *c)
     return CALO_OK;
 }
 
-static calo_status check_free(const comparing *c, const char *path)
-{
-    if (!is_device(path) && !c->asked->common.save.replace && access(path, F_OK) == 0)
-        return FAIL(CALO_BAD_USAGE, "%s exists; give --force to replace it", path);
-    return CALO_OK;
-}
-
 static calo_status choose_format(comparing *c)
 {
     const compare_options *options = c->options;
@@ -112,7 +104,7 @@ static calo_status choose_format(comparing *c)
         return FAIL(CALO_BAD_USAGE,
                     "-o names a file for the scores, such as scores.csv; for a picture of the "
                     "differences, give --heat-map");
-    return output ? check_free(c, output) : CALO_OK;
+    return output ? check_text_file(c->asked, output, false) : CALO_OK;
 }
 
 static int by_text(const void *a, const void *b)
@@ -148,14 +140,11 @@ static calo_status name_heat_maps(comparing *c)
     TRY(check_pattern("heat-map", pattern));
     for (int i = 0; i < c->pairs.pictures.count; i++) {
         SCOPED char *path = expand_pattern(pattern, c->pairs.pictures.items[i], CALO_FORMAT_PNG, 0);
-        if (!calo_format_writable(calo_format_of_path(path)))
-            return FAIL(CALO_BAD_USAGE,
-                        "--heat-map takes a picture's name, such as map.png, not %s", path);
         if (is_same_file(path, c->pairs.references.items[i]) ||
             is_same_file(path, c->pairs.pictures.items[i]))
             return FAIL(CALO_BAD_USAGE, "--heat-map: %s is being compared; choose another name",
                         path);
-        TRY(check_free(c, path));
+        TRY(check_picture_file(c->asked, path, has_placeholder(pattern)));
         text_list_add(&c->heat_maps, path);
     }
     return check_distinct(&c->heat_maps);
@@ -183,18 +172,6 @@ static calo_status load_pair(attempt *work, comparing *c, int index, calo_image 
     return CALO_OK;
 }
 
-static calo_status save_heat_map(attempt *work, const comparing *c, int index,
-                                 const calo_image *map)
-{
-    const char *path = c->heat_maps.items[index];
-    if (strcmp(path, c->options->heat_map) != 0) /* it comes of a pattern or a folder */
-        TRY(create_folders(work, path));
-    writing_begin();
-    calo_status status = calo_save(work->ctx, map, path, &c->asked->common.save);
-    writing_end();
-    return status;
-}
-
 static calo_status score_pair(attempt *work, comparing *c, int index, calo_scores *scores)
 {
     calo_image *picture = NULL;
@@ -204,7 +181,8 @@ static calo_status score_pair(attempt *work, comparing *c, int index, calo_score
     calo_image_free(picture);
     if (status != CALO_OK || !scores->heat_map)
         return status;
-    status = save_heat_map(work, c, index, scores->heat_map);
+    status = save_picture(work, scores->heat_map, c->heat_maps.items[index],
+                          c->asked->common.save.replace);
     calo_image_free(scores->heat_map);
     scores->heat_map = NULL;
     return status;
@@ -231,11 +209,6 @@ static calo_status check_limits(const compare_options *options, const scored_pai
 
 /* All of them. */
 
-static calo_status worse(calo_status a, calo_status b)
-{
-    return a > b ? a : b;
-}
-
 /* A pair that fails is reported, and the rest go on. */
 static calo_status score_pairs(comparing *c)
 {
@@ -249,7 +222,7 @@ static calo_status score_pairs(comparing *c)
         attempt work = {c->asked->ctx};
         const calo_status status = score_pair(&work, c, i, &pair.scores);
         if (status != CALO_OK)
-            worst = worse(worst, FAIL(status, "%s", attempt_message(&work)));
+            worst = worse_of(worst, FAIL(status, "%s", attempt_message(&work)));
         if (pair.scores.metrics)
             c->sheet.pairs[c->sheet.count++] = pair;
         progress_advance(1, "comparing");
@@ -261,19 +234,14 @@ static calo_status score_pairs(comparing *c)
 static calo_status write_output(const comparing *c)
 {
     const common_options *common = &c->asked->common;
-    if (!common->output || is_standard(common->output)) {
-        if (!common->quiet || c->format > TABLE_TEXT)
-            write_scores(&c->sheet, c->format, stdout);
-        return flush_output();
-    }
+    const bool is_printed = !common->output || is_standard(common->output);
+    if (is_printed && common->quiet && c->format <= TABLE_TEXT)
+        return CALO_OK;
     SCOPED char *text = NULL;
     size_t size;
     FILE *stream = needed(open_memstream(&text, &size));
     write_scores(&c->sheet, c->format, stream);
-    needed(fclose(stream) == 0 ? text : NULL);
-    const calo_blob blob = {(const uint8_t *)text, size};
-    return reported(c->asked->ctx,
-                    calo_save_text(c->asked->ctx, &blob, common->output, common->save.replace));
+    return write_text(c->asked, common->output, needed(fclose(stream) == 0 ? text : NULL));
 }
 
 static calo_status compare_all(comparing *c)
@@ -285,11 +253,11 @@ static calo_status compare_all(comparing *c)
         return worst;
     if (c->params.heat_map)
         TRY(name_heat_maps(c));
-    worst = worse(worst, score_pairs(c));
+    worst = worse_of(worst, score_pairs(c));
     if (c->sheet.count > 0)
-        worst = worse(worst, write_output(c));
+        worst = worse_of(worst, write_output(c));
     for (int i = 0; i < c->sheet.count; i++)
-        worst = worse(worst, check_limits(c->options, &c->sheet.pairs[i]));
+        worst = worse_of(worst, check_limits(c->options, &c->sheet.pairs[i]));
     return worst;
 }
 

@@ -131,6 +131,55 @@ test_other_primaries_cost_an_external_program_nothing() {
     near "$(score x "${scores[@]}")" "$(score drago "${scores[@]}")" 0.002
 }
 
+test_a_mosaic_keeps_its_primaries() {
+    photos a.png
+    calo convert set/a.png --colorspace p3 -o wide.png
+    local run=(demosaic wide.png --methods bilinear --external 'x=calo demosaic {in} --pattern RGGB --method bilinear -o {out}')
+    same "$(score bilinear "${run[@]}")" "$(score x "${run[@]}")"
+}
+
+test_a_condition_has_one_name_however_it_is_typed() {
+    photos a.png
+    same "$(scores deblur set --methods none --noise 2.55)" "$(scores deblur set --methods none)"
+    same "$(scores denoise set --methods none --degrade shot-noise=90 --degrade linear=on)" \
+        "$(scores denoise set --methods none --degrade linear=on --degrade shot-noise=90)"
+}
+
+test_files_of_one_name_are_told_apart() {
+    photos a.png
+    mkdir one two
+    echo 1 >one/k.txt
+    echo 1 1 1 | tee two/k.txt >two/other.txt
+    same "$(scores deblur set --methods none --blur one/k.txt --blur two/k.txt --blur two/other.txt |
+        tail -n +2 | cut -d, -f2 | cut -d' ' -f1 | paste -sd ' ')" \
+        "blur=one/k.txt blur=two/k.txt blur=other.txt"
+    holds "$(scores denoise set --methods none --sweep w=one/k.txt,two/k.txt --external 'x=true {w}')" \
+        "x w=two/k.txt"
+}
+
+# shellcheck disable=SC2016
+test_a_command_may_start_with_variables_and_use_the_home_folder() {
+    photos a.png
+    program record 'echo "$GPU" "$@" >words'
+    HOME=$PWD calo eval denoise set --methods none --quiet \
+        --external 'x=GPU=1 ~/record ~/a "~/b" c=d' >/dev/null
+    same "$(cat words)" "1 $PWD/a ~/b c=d"
+}
+
+test_a_missing_score_is_explained() {
+    photos a.png
+    expect 0 "set/a.png is too small for TMQI" calo eval tonemap set --methods drago
+}
+
+test_a_picture_that_outgrows_memory_ends_no_run() {
+    photos a.png
+    flat 3000 2000 9 | calo convert -o set/b.png
+    expect 1 "set/b.png" calo eval denoise set --methods none --max-memory 12M --per-picture -j 1 \
+        --external 'x=cp set/b.png {out}' >table
+    holds "$(cat table)" "its result"
+    holds "$(cat table)" "without 1 unusable picture"
+}
+
 test_a_program_cannot_spoil_the_input_of_the_next() {
     photos a.png
     same "$(score next denoise set --methods none --external 'first=rm {in}' \
@@ -161,7 +210,7 @@ test_a_failure_is_a_cell() {
         --external 'e=cp small.ppm {out}' --external 'f=echo words' --external g=./second >table
     local cell
     for cell in "status 7: no licence" "Segmentation fault" "cannot start ./absent" \
-        "wrote nothing" "3x3, not 48x36" "failed on 2 of 2" "failed on 1 of 2"; do
+        "wrote nothing" "its result: is not a picture" "3x3, not 48x36" "failed on 2 of 2" "failed on 1 of 2"; do
         holds "$(cat table)" "$cell"
     done
     holds "$(rm seen && score g denoise set --methods none --external g=./second)" none
@@ -249,6 +298,30 @@ test_shards_join_into_the_whole() {
     expect 2 "I from 1 to N" calo eval "${run[@]}" --shard 0/4
 }
 
+test_shards_of_different_runs_make_no_whole() {
+    photos a.png b.png
+    cp -r set other
+    local run=(calo eval denoise --methods none)
+    "${run[@]}" set --noise 5,9 --shard 1/2 -o first.json
+    "${run[@]}" set --noise 5 --shard 2/2 -o five.json
+    "${run[@]}" set --noise 9 --shard 2/2 -o nine.json
+    "${run[@]}" other --noise 5,9 --shard 2/2 -o other.json
+    expect 1 "shard 2/2 is missing" calo eval join first.json five.json
+    expect 1 "is missing" calo eval join first.json other.json
+    calo eval join first.json five.json nine.json
+}
+
+test_a_metric_may_have_any_key() {
+    cat >odd.json <<'JSON'
+{"format": "calotype-eval", "version": 1, "operation": "denoise", "protocol": {},
+ "metrics": [{"key": "picture", "title": "P", "decimals": 2, "higher_is_better": true}],
+ "runs": [{"calotype": "0.1.0"}],
+ "rows": [{"set": "s", "condition": "", "picture": "inf", "method": "m"},
+          {"set": "s", "condition": "", "picture": "inf", "method": "n", "error": "no"}]}
+JSON
+    holds "$(calo eval join odd.json)" "failed on 1 of 1"
+}
+
 test_only_like_results_are_joined() {
     photos a.png
     calo eval denoise set --methods none --external x=cat -o a.json
@@ -303,6 +376,22 @@ test_crops_are_the_pictures_own_pixels_also_after_a_join() {
         <(calo warp set/b.png --crop 4,6,10,8 --scale 2 --filter nearest --format ppm)
 }
 
+test_captions_lie_under_the_crops() {
+    photos a.png
+    local crops=(--crop '0,0,30,20' --zoom 4 --quiet)
+    calo eval denoise set --methods none --external 'é=cat' --external long-name-that-must-shrink=false \
+        "${crops[@]}" --captions --crops run/ --save kept >/dev/null
+    calo eval join kept "${crops[@]}" --captions --crops joined.png >/dev/null
+    calo eval join kept "${crops[@]}" --crops plain.png >/dev/null
+    cmp run/a.png joined.png
+    calo warp joined.png --crop 0,0,492,80 | calo compare plain.png --max-worst-error 0
+    flat 120 12 255 >paper.ppm
+    # The truth has a name but no score; the input has both.
+    calo warp joined.png --crop 0,92,120,12 | calo compare paper.ppm --max-worst-error 0
+    calo warp joined.png --crop 0,80,120,12 | expect 1 fails calo compare paper.ppm --max-worst-error 128
+    calo warp joined.png --crop 124,92,120,12 | expect 1 fails calo compare paper.ppm --max-worst-error 128
+}
+
 test_a_bad_picture_is_told_and_the_rest_go_on() {
     photos a.png
     echo broken >set/b.png
@@ -318,6 +407,9 @@ test_mistakes_are_found_before_any_work() {
     touch taken.html
     local run=(calo eval denoise set --external 'x=touch ran')
     expect 2 "taken.html exists" "${run[@]}" --report taken.html
+    expect 2 "give --report page.html" "${run[@]}" -o page.html
+    expect 2 "no name for a picture" "${run[@]}" --crops crops.txt
+    same "$("${run[@]}" --crops set/a.png 2>&1)" "calo eval: set/a.png exists; give --force to replace it"
     expect 2 "--methods: there is no" "${run[@]}" --methods gausian
     expect 2 "--noise takes a number" "${run[@]}" --noise 5,much
     expect 2 "'x' is taken" "${run[@]}" --external x=cat

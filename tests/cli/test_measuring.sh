@@ -20,6 +20,8 @@ test_one_pair_as_text_json_and_csv() {
     same "$(<scores.csv)" $'reference,picture,channels,border,worst_error\na.ppm,b.ppm,Y,2,43.8'
     expect 2 "--force" calo compare a.ppm b.ppm -o scores.csv
     expect 2 "--heat-map" calo compare a.ppm b.ppm -o map.png
+    expect 2 "no folder absent" calo compare a.ppm b.ppm -o absent/scores.csv --heat-map map.png
+    [[ ! -e map.png ]]
     expect 2 "a reference and a picture" calo compare <a.ppm
 }
 
@@ -87,6 +89,21 @@ test_unclipped_noise_lasts_in_a_tiff() {
     calo degrade black.ppm --noise 25.5 --clip off -o noisy.tif
     calo compare black.ppm noisy.tif --min-psnr 19.9
     expect 1 "fails" calo compare black.ppm noisy.tif --min-psnr 20.1
+}
+
+test_no_file_clips_unclipped_noise() {
+    flat 200 200 0 >black.ppm
+    local run=(calo degrade --noise 25.5 --clip off)
+    "${run[@]}" black.ppm -o noisy/
+    expect 1 "fails" calo compare black.ppm noisy/black.tif --min-psnr 20.1
+    "${run[@]}" black.ppm -o light.pfm
+    calo convert noisy/black.tif --colorspace linear | calo compare light.pfm --min-psnr 80
+    same "$(cat black.ppm black.ppm | "${run[@]}" | fact bits | paste -sd ' ')" "32 32"
+    expect 2 "would clip" "${run[@]}" black.ppm -o noisy.png
+    expect 2 "would clip" "${run[@]}" black.ppm -o '{name}.hdr'
+    expect 2 "would clip" "${run[@]}" black.ppm >noisy.jpg
+    expect 2 "would clip" "${run[@]}" black.ppm --format png -o noisy/
+    expect 2 "would clip" "${run[@]}" black.ppm --bits 16 -o noisy.tif
 }
 
 test_merge_recovers_what_a_bracket_was_made_of() {

@@ -5,7 +5,7 @@
 
 #include "escape.h"
 #include "folders.h"
-#include "signals.h"
+#include "saving.h"
 
 static const char *const extensions[] = {"png", "tif"};
 
@@ -56,16 +56,6 @@ static char *new_stem(const char *folder, scene_id scene, const char *method)
         new_text("%s/%s%s%s/%s", set, condition, condition[0] ? "/" : "", maker, name);
     json_auto_t *text = json_text(inner);
     return new_text("%s/%s", folder, json_string_value(text));
-}
-
-calo_status save_picture(attempt *work, const calo_image *picture, const char *path, bool replace)
-{
-    TRY(create_folders(work, path));
-    const calo_save_options options = {.depth = picture->type, .replace = replace};
-    writing_begin();
-    calo_status status = calo_save(work->ctx, picture, path, &options);
-    writing_end();
-    return status;
 }
 
 calo_status archive_save(attempt *work, const char *folder, scene_id scene, const char *method,

@@ -10,9 +10,6 @@
  * it. The caller frees it. */
 char *new_path_part(const char *name);
 
-/* At its own depth, creating folders as needed. */
-calo_status save_picture(attempt *work, const calo_image *picture, const char *path, bool replace);
-
 /* Binds {set} and {condition} as the archive's folders are named, and {name}. */
 void bind_scene(bindings *values, scene_id scene);
 

@@ -55,22 +55,17 @@ const char *bound_value(const bindings *all, const char *name)
     return index < 0 ? NULL : all->values.items[index];
 }
 
-char *bindings_label(const bindings *all)
+const char *bindings_label(const bindings *all)
 {
-    char *label = new_text("%s", "");
-    for (int i = 0; i < all->names.count; i++) {
-        SCOPED char *before = label;
-        const char *value = all->values.items[i];
-        label = new_text("%s%s%s=%s", before, i ? " " : "", all->names.items[i],
-                         access(value, F_OK) == 0 ? base_name(value) : value);
-    }
-    return label;
+    return all->label ? all->label : "";
 }
 
 void bindings_clear(bindings *all)
 {
     text_list_clear(&all->names);
     text_list_clear(&all->values);
+    free(all->label);
+    all->label = NULL;
 }
 
 void axes_add(axes *all, const char *name, const char *text, const calo_param *param)
@@ -87,12 +82,38 @@ void axes_add(axes *all, const char *name, const char *text, const calo_param *p
         text_list_add(values, text);
 }
 
+void axes_sort(axes *all, int (*order)(const char *a, const char *b))
+{
+    char **names = all->names.items;
+    for (int i = 1; i < all->names.count; i++) {
+        char *name = names[i];
+        const text_list values = all->values[i];
+        int at = i;
+        for (; at > 0 && order(names[at - 1], name) > 0; at--) {
+            names[at] = names[at - 1];
+            all->values[at] = all->values[at - 1];
+        }
+        names[at] = name;
+        all->values[at] = values;
+    }
+}
+
 void axes_clear(axes *all)
 {
     for (int i = 0; i < all->names.count; i++)
         text_list_clear(&all->values[i]);
     free(all->values);
     text_list_clear(&all->names);
+}
+
+/* A file goes by its base name, unless another of the values has that too. */
+static const char *short_form(const text_list *values, int index)
+{
+    const char *value = values->items[index];
+    for (int i = 0; i < values->count; i++)
+        if (i != index && strcmp(base_name(values->items[i]), base_name(value)) == 0)
+            return value;
+    return access(value, F_OK) == 0 ? base_name(value) : value;
 }
 
 static void grid_extend(grid *all, const char *name, const text_list *values)
@@ -103,6 +124,9 @@ static void grid_extend(grid *all, const char *name, const text_list *values)
             bindings *point = &wider.points[wider.count++];
             bind_all(point, &all->points[i]);
             bind_value(point, name, values->items[k]);
+            const char *before = bindings_label(&all->points[i]);
+            point->label =
+                new_text("%s%s%s=%s", before, before[0] ? " " : "", name, short_form(values, k));
         }
     grid_clear(all);
     *all = wider;

@@ -9,6 +9,7 @@
 /* Start with {0}. */
 typedef struct bindings {
     text_list names, values;
+    char *label; /* of a point of a grid; else NULL */
 } bindings;
 
 /* Replaces the value that the name has, if any. */
@@ -18,8 +19,8 @@ void bind_all(bindings *all, const bindings *more);
 /* NULL if the name has none. */
 const char *bound_value(const bindings *all, const char *name);
 
-/* Such as "noise=25 mosaic=RGGB", with a file under its base name. The caller frees it. */
-char *bindings_label(const bindings *all);
+/* Such as "mosaic=RGGB noise=25". No two points of a grid have the same. */
+const char *bindings_label(const bindings *all);
 
 void bindings_clear(bindings *all);
 
@@ -31,6 +32,7 @@ typedef struct axes {
 
 /* Commas in the text part several values, unless `param`, which may be NULL, could hold them. */
 void axes_add(axes *all, const char *name, const char *text, const calo_param *param);
+void axes_sort(axes *all, int (*order)(const char *a, const char *b));
 void axes_clear(axes *all);
 
 typedef struct grid {

@@ -15,7 +15,7 @@ static calo_status enter(lineup *field, contestant_kind kind, const char *name, 
     field->all = needed(reallocarray(field->all, field->count + points.count, sizeof(contestant)));
     bool is_taken = strcmp(name, TRUTH_NAME) == 0;
     for (int i = 0; i < points.count; i++) {
-        SCOPED char *settings = bindings_label(&points.points[i]);
+        const char *settings = bindings_label(&points.points[i]);
         contestant added = {kind, new_text("%s%s%s", name, settings[0] ? " " : "", settings),
                             new_text("%s", source)};
         bind_all(&added.settings, &points.points[i]);

@@ -44,14 +44,6 @@ static char *renamed(const char *path, const char *renaming)
     return last ? new_text("%.*s%s%s", (int)(last - path), path, new, last + strlen(old)) : NULL;
 }
 
-static bool has_set(const dataset *all, const char *set)
-{
-    for (int i = 0; i < all->count; i++)
-        if (strcmp(all->subjects[i].set, set) == 0)
-            return true;
-    return false;
-}
-
 /* The folder's own name, even if it was typed as "."; its path where that name is taken. */
 static char *new_set_name(const dataset *all, const char *folder)
 {
@@ -59,7 +51,7 @@ static char *new_set_name(const dataset *all, const char *folder)
     const char *name = basename(copy);
     if (real && !name[strspn(name, ".")])
         name = base_name(real);
-    return new_text("%s", has_set(all, name) ? folder : name);
+    return new_text("%s", text_list_has(&all->sets, name) ? folder : name);
 }
 
 /* The length of the folders that all the paths start with, with their last slash. */
@@ -94,8 +86,9 @@ static calo_status add_set(dataset *all, text_list *paths)
     SCOPED char *folder =
         new_text("%.*s", shared ? (int)shared : 1, shared ? paths->items[0] : ".");
     SCOPED char *set = new_set_name(all, folder);
-    if (has_set(all, set))
+    if (text_list_has(&all->sets, set))
         return FAIL(CALO_BAD_USAGE, "%s is given twice", folder);
+    text_list_add(&all->sets, set);
     all->subjects = needed(reallocarray(all->subjects, all->count + paths->count, sizeof(subject)));
     for (int i = 0; i < paths->count; i++) {
         const char *path = paths->items[i];
@@ -210,6 +203,7 @@ void dataset_close(dataset *opened)
     for (int i = 0; i < opened->count; i++)
         free_subject(&opened->subjects[i]);
     free(opened->subjects);
+    text_list_clear(&opened->sets);
 }
 
 /* Trying each extension, unlike listing the folder, costs the same in a set of any size. */

@@ -16,6 +16,7 @@ typedef struct subject {
 typedef struct dataset {
     subject *subjects; /* of this shard */
     int count;
+    text_list sets;   /* of all shards */
     bool is_rendered; /* the samples, which are radiance */
 } dataset;
 

@@ -68,10 +68,13 @@ static const calo_param table[] = {
     {"report-size", CALO_PARAM_NUMBER, AT(report_size), "50", 0.1, 500, .unit = "MB",
      .help = "roughly; pictures are cropped to fit, and never lose quality"},
     {"crops", CALO_PARAM_TEXT, AT(crops), .unit = "FILE",
-     .help = "write a strip of zoomed crops for each picture; {name} gives each a file"},
+     .help =
+         "write a strip of zoomed crops for each picture; a FOLDER/ or {name} gives each a file"},
     {"crop", CALO_PARAM_NUMBERS, AT(crop), NULL, 0, 1e6, 4, .unit = "X,Y,W,H",
      .help = "the part to show; if left out, 64 pixels square where the methods differ most"},
     {"zoom", CALO_PARAM_INTEGER, AT(zoom), "4", 1, 32, .unit = "N", .help = "of those crops"},
+    {"captions", CALO_PARAM_FLAG, AT(captions),
+     .help = "write the name and the first score under each crop"},
     {0},
 };
 

@@ -25,6 +25,7 @@ typedef struct eval_options {
     double report_size;
     calo_numbers crop;
     int zoom;
+    bool captions;
 } eval_options;
 
 /* Every value that was given for one of eval's options, in order. */

@@ -24,7 +24,6 @@ exercise exercise_new(const protocol *rules, const subject *picture, const bindi
 
 void exercise_clear(exercise *posed)
 {
-    free(posed->condition);
     bindings_clear(&posed->facts);
     bindings_clear(&posed->places);
     calo_image_free(posed->truth);
@@ -161,10 +160,15 @@ static bool is_same_size(const calo_image *a, const calo_image *b)
     return a->width == b->width && a->height == b->height;
 }
 
+bool is_mosaic(const exercise *posed)
+{
+    return posed->degradation.mosaic != CALO_BAYER_UNKNOWN;
+}
+
 bool input_is_comparable(const exercise *posed)
 {
     return posed->rules->task->kind == RESTORING && is_same_size(posed->inputs[0], posed->truth) &&
-           posed->degradation.mosaic == CALO_BAYER_UNKNOWN;
+           !is_mosaic(posed);
 }
 
 bool must_assume_linear(const exercise *posed)

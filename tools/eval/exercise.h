@@ -9,7 +9,7 @@
 typedef struct exercise {
     const protocol *rules;
     const subject *picture;
-    char *condition;
+    const char *condition;
     calo_degrade_params degradation;
     bindings facts;  /* what the methods may know */
     bindings places; /* what the paths of pairs and results may use */
@@ -32,6 +32,8 @@ calo_status load_original(attempt *work, const protocol *rules, const dataset *p
 
 /* Makes the truth, and the inputs by degrading it or by reading its pair. */
 calo_status exercise_prepare(attempt *work, exercise *posed, const calo_image *original);
+
+bool is_mosaic(const exercise *posed);
 
 /* Whether the input, untouched, could be scored as a result. */
 bool input_is_comparable(const exercise *posed);

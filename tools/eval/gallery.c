@@ -1,6 +1,11 @@
 #include "gallery.h"
 
+#include <math.h>
+#include <string.h>
+
 #include "console.h"
+#include "escape.h"
+#include "summary.h"
 
 enum {
     USUAL_CROP = 64,
@@ -48,7 +53,22 @@ calo_status gallery_begin(gallery *shown, const calo_image *truth, const calo_im
     return gallery_add(shown, INPUT_NAME, input);
 }
 
-calo_status gallery_end(gallery *shown, scene_id scene)
+/* A view's score by the first metric, or "" if it has none. */
+static char *new_score(const char *view, const results *all, int first, int end)
+{
+    const score_column metric =
+        score_column_of(json_array_get(json_object_get(all->head, "metrics"), 0));
+    json_auto_t *method = json_text(view);
+    for (int i = first; i < end; i++) {
+        const record *row = &all->records[i];
+        const double score = figure_in(row->row, metric.key);
+        if (strcmp(row->method, json_string_value(method)) == 0 && (row->error || !isnan(score)))
+            return row->error ? new_text("failed") : new_text("%.*f", metric.decimals, score);
+    }
+    return new_text("%s", "");
+}
+
+calo_status gallery_end(gallery *shown, scene_id scene, const results *all, int first, int end)
 {
     if (!gallery_is_wanted(shown))
         return CALO_OK;
@@ -61,5 +81,13 @@ calo_status gallery_end(gallery *shown, scene_id scene)
             : most_telling_area(&shown->scene, USUAL_CROP, USUAL_CROP);
     if (options->report)
         TRY(reported(ctx, report_add(ctx, &shown->page, scene, &shown->scene, focus)));
-    return options->crops ? strips_add(&shown->strips, scene, &shown->scene, focus) : CALO_OK;
+    if (!options->crops)
+        return CALO_OK;
+    text_list captions = {0};
+    for (int i = 0; options->captions && i < shown->scene.names.count; i++) {
+        SCOPED char *score = new_score(shown->scene.names.items[i], all, first, end);
+        text_list_add(&captions, shown->scene.names.items[i]);
+        text_list_add(&captions, score);
+    }
+    return strips_add(&shown->strips, scene, &shown->scene, focus, captions);
 }

@@ -28,6 +28,8 @@ int shown_frame(const gallery *shown, int frame_count);
  * print why they fail. */
 calo_status gallery_begin(gallery *shown, const calo_image *truth, const calo_image *input);
 calo_status gallery_add(gallery *shown, const char *method, const calo_image *result);
-calo_status gallery_end(gallery *shown, scene_id scene);
+
+/* The scene's scores are in the records from `first` up to `end`. */
+calo_status gallery_end(gallery *shown, scene_id scene, const results *all, int first, int end);
 
 #endif

@@ -11,7 +11,7 @@
 static calo_status check_options(const request *asked)
 {
     static char *const allowed[] = {"format", "per-picture", "report", "report-size",
-                                    "crops",  "crop",        "zoom"};
+                                    "crops",  "crop",        "zoom",   "captions"};
     for (int i = 0; asked->own.table[i].name; i++) {
         const char *name = asked->own.table[i].name;
         if (asked->own.typed[i] &&
@@ -78,10 +78,11 @@ static calo_status show_result(gallery *shown, const record *row)
     return gallery_add(shown, row->method, result);
 }
 
-static calo_status show_scene(gallery *shown, const record *first, const record *end, int *count)
+static calo_status show_scene(gallery *shown, const results *all, int first, int *count)
 {
-    const record *keeper = first;
-    while (keeper + 1 < end && !keeper->folder)
+    const int end = scene_end(all, first);
+    const record *keeper = all->records + first;
+    while (keeper + 1 < all->records + end && !keeper->folder)
         keeper++;
     SCOPED_PICTURE calo_image *truth = NULL, *input = NULL;
     TRY(load_saved(shown, keeper, TRUTH_NAME, &truth));
@@ -89,10 +90,10 @@ static calo_status show_scene(gallery *shown, const record *first, const record 
     if (!(has_truth(shown->task) ? truth : input))
         return CALO_OK;
     TRY(gallery_begin(shown, truth, input));
-    for (const record *row = first; row < end; row++)
-        TRY(show_result(shown, row));
+    for (int i = first; i < end; i++)
+        TRY(show_result(shown, &all->records[i]));
     ++*count;
-    return gallery_end(shown, first->scene);
+    return gallery_end(shown, keeper->scene, all, first, end);
 }
 
 static calo_status show_scenes(const request *asked, const results *all, gallery *shown)
@@ -105,8 +106,7 @@ static calo_status show_scenes(const request *asked, const results *all, gallery
     if (!gallery_is_wanted(shown))
         return CALO_OK;
     for (int first = 0; first < all->count && shown->task; first = scene_end(all, first))
-        TRY(show_scene(shown, all->records + first, all->records + scene_end(all, first),
-                       &with_pictures));
+        TRY(show_scene(shown, all, first, &with_pictures));
     if (with_pictures < scenes)
         print_report(CALO_NOTICE, "%d of %d scenes have no pictures; a run keeps them under --save",
                      scenes - with_pictures, scenes);

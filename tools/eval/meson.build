@@ -27,6 +27,7 @@ eval_sources += files(
   'gallery.c',
   'join.c',
   'launcher.c',
+  'lettering.c',
   'outputs.c',
   'pictures.c',
   'protocol.c',

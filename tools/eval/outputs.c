@@ -2,55 +2,28 @@
 
 #include <string.h>
 
-#include "attempt.h"
 #include "console.h"
-#include "plan.h"
-#include "signals.h"
+#include "saving.h"
 #include "summary.h"
-
-static calo_status check_text_output(const request *asked, const char *path, bool creates_folders)
-{
-    output file = {(char *)path, .format = calo_format_of_path(path), .is_text = true,
-                   .creates_folders = creates_folders};
-    return check_output(&asked->common, &file);
-}
 
 calo_status check_outputs(const request *asked, const char *saved)
 {
     const eval_options *options = asked->own.values;
     const char *paths[] = {asked->common.output ? asked->common.output : "-", options->report,
                            saved};
+    const char *extension = strrchr(paths[0], '.');
+    if (extension && strcasecmp(extension, ".html") == 0 && !options->format)
+        return FAIL(CALO_BAD_USAGE, "-o takes the table; for a page, give --report %s", paths[0]);
     for (int i = 0; i < COUNT(paths); i++) {
         if (!paths[i])
             continue;
-        TRY(check_text_output(asked, paths[i], paths[i] == saved));
+        TRY(check_text_file(asked, paths[i], paths[i] == saved));
         for (int k = 0; k < i; k++)
             if (paths[k] && strcmp(paths[k], paths[i]) == 0)
                 return FAIL(CALO_BAD_USAGE, "two outputs would go to %s; name another with -o",
                             is_standard(paths[i]) ? "standard output" : paths[i]);
     }
     return options->crops ? strips_check(asked) : CALO_OK;
-}
-
-static calo_status write_text(const request *asked, const char *path, const char *text)
-{
-    if (!path || is_standard(path)) {
-        fputs(text, stdout);
-        return flush_output();
-    }
-    attempt work = {asked->ctx};
-    if (create_folders(&work, path) != CALO_OK)
-        return FAIL(CALO_SYSTEM_FAILURE, "%s", attempt_message(&work));
-    /* A pipe has no temporary file, and its reader could keep a signal waiting for ever. */
-    const bool guarded = !is_device(path);
-    if (guarded)
-        writing_begin();
-    calo_status status =
-        calo_save_text(asked->ctx, &(calo_blob){(const uint8_t *)text, strlen(text)}, path,
-                       asked->common.save.replace);
-    if (guarded)
-        writing_end();
-    return reported(asked->ctx, status);
 }
 
 static calo_status write_table(const request *asked, const char *path, const json_t *document,
@@ -62,11 +35,6 @@ static calo_status write_table(const request *asked, const char *path, const jso
     FILE *stream = needed(open_memstream(&text, &size));
     write_results(document, format ? format : TABLE_TEXT, options->per_picture, stream);
     return write_text(asked, path, needed(fclose(stream) == 0 ? text : NULL));
-}
-
-static calo_status worse_of(calo_status a, calo_status b)
-{
-    return a > b ? a : b;
 }
 
 calo_status write_outputs(const request *asked, const char *saved, const results *settled,

@@ -128,6 +128,15 @@ static calo_status add_usual_degradations(const protocol *rules, axes *all)
     return CALO_OK;
 }
 
+/* So that a condition has one name, whichever of its parts were typed, and in whatever order. */
+static int naming_order(const char *a, const char *b)
+{
+    const int row_a = shortcut_named(a), row_b = shortcut_named(b);
+    if (row_a < 0 && row_b < 0)
+        return strcmp(a, b);
+    return row_a < 0 ? 1 : row_b < 0 ? -1 : row_a - row_b;
+}
+
 static calo_status choose_conditions(protocol *rules)
 {
     axes all = {0};
@@ -139,6 +148,7 @@ static calo_status choose_conditions(protocol *rules)
                       "%s is scored against its own input, so that cannot be "
                       "degraded or paired",
                       rules->op->name);
+    axes_sort(&all, naming_order);
     rules->conditions = grid_over(&all, NULL);
     axes_clear(&all);
     return status;

@@ -244,18 +244,40 @@ static shard shard_of(const json_t *runs, size_t index)
     return part.number > 0 && part.number <= part.count ? part : (shard){1, 1};
 }
 
-/* All are there if each has its successor. */
+/* A run that does not list its sets and conditions is taken to have had the same as any other. */
+static bool covers(const json_t *run, const json_t *sets, const json_t *condition)
+{
+    const json_t *conditions = json_object_get(run, "conditions");
+    if (!conditions || !condition)
+        return true;
+    bool has_condition = false;
+    for (size_t i = 0; i < json_array_size(conditions); i++)
+        has_condition |= json_equal(json_array_get(conditions, i), condition);
+    return has_condition && json_equal(json_object_get(run, "sets"), sets);
+}
+
+static bool has_shard(const json_t *runs, shard wanted, const json_t *sets, const json_t *condition)
+{
+    for (size_t i = 0; i < json_array_size(runs); i++) {
+        const shard part = shard_of(runs, i);
+        if (part.number == wanted.number && part.count == wanted.count &&
+            covers(json_array_get(runs, i), sets, condition))
+            return true;
+    }
+    return false;
+}
+
+/* All are there if each has its successor, on the same sets and under each of its conditions. */
 shard missing_shard(const json_t *runs)
 {
     for (size_t i = 0; i < json_array_size(runs); i++) {
+        const json_t *run = json_array_get(runs, i),
+                     *conditions = json_object_get(run, "conditions");
         shard next = shard_of(runs, i);
         next.number = next.number % next.count + 1;
-        bool is_there = false;
-        for (size_t k = 0; k < json_array_size(runs); k++)
-            is_there |=
-                shard_of(runs, k).number == next.number && shard_of(runs, k).count == next.count;
-        if (!is_there)
-            return next;
+        for (size_t k = 0; next.count > 1 && (k == 0 || k < json_array_size(conditions)); k++)
+            if (!has_shard(runs, next, json_object_get(run, "sets"), json_array_get(conditions, k)))
+                return next;
     }
     return (shard){0};
 }

@@ -21,7 +21,8 @@ typedef struct contest {
     char *saved; /* the path of the results under --save */
     results found;
     gallery shown;
-    int unusable; /* pictures that were passed over, under any condition */
+    int unusable;  /* pictures that were passed over, under any condition */
+    unsigned gaps; /* the metrics that a picture was too small for */
 } contest;
 
 static calo_status save(const contest *run, const exercise *posed, const char *method,
@@ -57,6 +58,17 @@ static void add_row(contest *run, const exercise *posed, const contestant *who,
     results_add(&run->found, row, NULL);
 }
 
+/* Or else the empty cells would have no explanation. */
+static void tell_of_gaps(contest *run, const exercise *posed, const calo_scores *scores)
+{
+    for (int i = 0; i < CALO_METRIC_COUNT; i++)
+        if (scores->metrics & ~run->gaps & 1u << i && isnan(scores->value[i])) {
+            print_report(CALO_NOTICE, "%s is too small for %s, which therefore has no mean",
+                         posed->picture->path, calo_metrics[i].label);
+            run->gaps |= 1u << i;
+        }
+}
+
 /* A contestant's failure is a cell in the table. Only the first is told at once. */
 static calo_status hold_trial(contest *run, const exercise *posed, contestant *who)
 {
@@ -74,6 +86,8 @@ static calo_status hold_trial(contest *run, const exercise *posed, contestant *w
     if (error)
         print_report(who->has_failed ? CALO_DETAIL : CALO_NOTICE, "%s failed on %s: %s", who->label,
                      posed->picture->name, error);
+    else
+        tell_of_gaps(run, posed, &scores);
     who->has_failed |= error != NULL;
     if (who->kind == UNTOUCHED)
         return CALO_OK;
@@ -89,13 +103,14 @@ static calo_status hold_trials(contest *run, const exercise *posed)
     TRY(save(run, posed, INPUT_NAME, exercise_inputs(posed)));
     TRY(gallery_begin(&run->shown, posed->truth,
                       posed->inputs[shown_frame(&run->shown, posed->input_count)]));
+    const int first = run->found.count;
     const double part = 1.0 / run->field.count / run->rules.conditions.count;
     for (contestant *who = run->field.all; who < run->field.all + run->field.count; who++) {
         if (who->kind != UNTOUCHED || input_is_comparable(posed))
             TRY(hold_trial(run, posed, who));
         progress_advance(part, who->label);
     }
-    return gallery_end(&run->shown, exercise_scene(posed));
+    return gallery_end(&run->shown, exercise_scene(posed), &run->found, first, run->found.count);
 }
 
 /* A bad picture is reported, and the others go on. Any other failure would meet them all. */
@@ -114,8 +129,8 @@ static calo_status evaluate_picture(contest *run, const subject *picture, bool *
     attempt loading = {run->asked->ctx};
     SCOPED_PICTURE calo_image *original = NULL;
     calo_status status = load_original(&loading, &run->rules, &run->pictures, picture, &original);
-    if (status != CALO_OK)
-        return pass_over(&loading, status, picture->path, is_unusable);
+    if (status != CALO_OK) /* even for want of memory or of a codec, which the next may not need */
+        return pass_over(&loading, CALO_BAD_INPUT, picture->path, is_unusable);
     const grid *conditions = &run->rules.conditions;
     for (int i = 0; i < conditions->count && status == CALO_OK; i++) {
         exercise posed =
@@ -132,9 +147,16 @@ static calo_status evaluate_picture(contest *run, const subject *picture, bool *
 
 static json_t *describe_run(const contest *run)
 {
-    return json_pack("{s:s, s:s, s:i, s:i, s:i, s:i}", "calotype", calo_version(), "cpu",
+    json_t *sets = needed(json_array()), *conditions = needed(json_array());
+    for (int i = 0; i < run->pictures.sets.count; i++)
+        json_array_append_new(sets, json_text(run->pictures.sets.items[i]));
+    for (int i = 0; i < run->rules.conditions.count; i++)
+        json_array_append_new(conditions,
+                              json_text(bindings_label(&run->rules.conditions.points[i])));
+    return json_pack("{s:s, s:s, s:i, s:i, s:i, s:i, s:o, s:o}", "calotype", calo_version(), "cpu",
                      calo_cpu_name(), "threads", calo_context_threads(run->asked->ctx), "shard",
-                     run->part.number, "shards", run->part.count, "unusable", run->unusable);
+                     run->part.number, "shards", run->part.count, "unusable", run->unusable, "sets",
+                     sets, "conditions", conditions);
 }
 
 static calo_status open_contest(contest *run)

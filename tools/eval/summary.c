@@ -171,7 +171,8 @@ static bool are_rivals(const json_t *a, const json_t *b)
 {
     static const char *const keys[] = {"set", "condition", "picture"};
     for (int i = 0; i < COUNT(keys); i++)
-        if (text_in(a, keys[i]) && strcmp(text_in(a, keys[i]), text_in(b, keys[i])) != 0)
+        if (text_in(a, keys[i]) &&
+            !json_equal(json_object_get(a, keys[i]), json_object_get(b, keys[i])))
             return false;
     return true;
 }

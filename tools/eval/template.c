@@ -1,9 +1,12 @@
 #include "template.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "console.h"
+
+#define LETTERS_AND_DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 
 static const char blanks[] = " \t\r\n";
 
@@ -30,12 +33,22 @@ static calo_status read_word(const char **text, char *word)
     return quote ? FAIL(CALO_BAD_USAGE, "--external: a %c is never closed", quote) : CALO_OK;
 }
 
+static bool is_assignment(const char *text)
+{
+    size_t length = strspn(text, LETTERS_AND_DIGITS "_");
+    return length > 0 && text[length] == '=';
+}
+
 calo_status split_command(const char *command, text_list *words)
 {
     SCOPED char *word = new_array(strlen(command) + 1, 1);
     while (*(command += strspn(command, blanks))) {
+        if (words->count == 0 && is_assignment(command))
+            text_list_add(words, "env");
+        const char *home = starts_with(command, "~/") ? getenv("HOME") : NULL;
         TRY(read_word(&command, word));
-        text_list_add(words, word);
+        SCOPED char *whole = new_text("%s%s", home ? home : "", home ? word + 1 : word);
+        text_list_add(words, whole);
     }
     return words->count ? CALO_OK : FAIL(CALO_BAD_USAGE, "--external: the command is empty");
 }
@@ -45,8 +58,7 @@ static char *placeholder_at(const char *text)
 {
     if (text[0] != '{')
         return NULL;
-    int length = (int)strspn(text + 1, "abcdefghijklmnopqrstuvwxyz"
-                                       "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-");
+    int length = (int)strspn(text + 1, LETTERS_AND_DIGITS "._-");
     return length > 0 && text[1 + length] == '}' ? new_text("%.*s", length, text + 1) : NULL;
 }
 

@@ -4,8 +4,9 @@
 
 #include "bindings.h"
 
-/* Splits a command at blanks, minding quotes and backslashes as a shell does, but expands nothing.
- * Placeholders are filled in afterwards, so no value can become two words. Prints why it fails. */
+/* Splits a command at blanks, minding quotes, backslashes, ~/ and a leading NAME=VALUE as a shell
+ * does. Placeholders are filled in afterwards, so no value can become two words. Prints why it
+ * fails. */
 calo_status split_command(const char *command, text_list *words);
 
 /* Adds the names of the text's placeholders that `names` lacks. */

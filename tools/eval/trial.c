@@ -201,15 +201,28 @@ static calo_status run_program(attempt *work, const launcher *starter, const inv
     return CALO_OK;
 }
 
-/* A program that was given stored values gives back stored values, whatever its file says. */
+/* Whatever is wrong with the file is the program's failure. Its path would tell nobody anything. */
+static calo_status load_output(attempt *work, const invocation *call, calo_image **result)
+{
+    if (calo_load(work->ctx, call->output, NULL, result) == CALO_OK)
+        return CALO_OK;
+    const char *why = attempt_message(work);
+    const bool is_named = starts_with(why, call->output);
+    return ATTEMPT_FAIL(work, CALO_BAD_INPUT, "its result%s",
+                        is_named ? why + strlen(call->output) : " cannot be read");
+}
+
+/* A program that was given stored values gives back stored values, whatever its file says. Nor can
+ * one of the operation's methods know the primaries of a mosaic, which is grey. */
 static calo_status read_output(attempt *work, const invocation *call, calo_image **result)
 {
     const exercise *posed = call->posed;
-    TRY(calo_load(work->ctx, call->output, NULL, result));
+    TRY(load_output(work, call, result));
     /* Integers that were made from radiance keep only its primaries. */
     const calo_space encoded = {calo_space_named(CALO_SRGB).curve, posed->truth->space.to_xyz};
     bool keeps_kind = posed->truth->kind == CALO_DISPLAY || (*result)->type == CALO_F32;
-    if (call->is_tool ? must_assume_linear(posed) : keeps_kind)
+    bool is_uninformed = must_assume_linear(posed) || is_mosaic(posed);
+    if (call->is_tool ? is_uninformed : keeps_kind)
         adopt_encoding(posed, *result);
     else if (!call->is_tool)
         calo_image_set_space(*result, &encoded);

@@ -1,0 +1,70 @@
+#include "saving.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "console.h"
+#include "folders.h"
+#include "plan.h"
+#include "signals.h"
+
+/* check_output would advise options that only a batch has, so those cases come first. */
+static calo_status check_file(const request *asked, const char *path, bool is_text,
+                              bool creates_folders)
+{
+    output file = {(char *)path, .format = calo_format_of_path(path), .is_text = is_text,
+                   .creates_folders = creates_folders};
+    if (!is_text && (is_device(path) || !calo_format_writable(file.format)))
+        return FAIL(CALO_BAD_USAGE, "%s is no name for a picture; end it in .png, say", path);
+    if (!is_device(path) && !is_folder(path) && !asked->common.save.replace &&
+        access(path, F_OK) == 0)
+        return FAIL(CALO_BAD_USAGE, "%s exists; give --force to replace it", path);
+    return check_output(&asked->common, &file);
+}
+
+calo_status check_text_file(const request *asked, const char *path, bool creates_folders)
+{
+    return check_file(asked, path, true, creates_folders);
+}
+
+calo_status check_picture_file(const request *asked, const char *path, bool creates_folders)
+{
+    return check_file(asked, path, false, creates_folders);
+}
+
+calo_status write_text(const request *asked, const char *path, const char *text)
+{
+    if (!path || is_standard(path)) {
+        fputs(text, stdout);
+        return flush_output();
+    }
+    attempt work = {asked->ctx};
+    if (create_folders(&work, path) != CALO_OK)
+        return FAIL(CALO_SYSTEM_FAILURE, "%s", attempt_message(&work));
+    /* A pipe has no temporary file, and its reader could keep a signal waiting for ever. */
+    const bool guarded = !is_device(path);
+    if (guarded)
+        writing_begin();
+    calo_status status =
+        calo_save_text(asked->ctx, &(calo_blob){(const uint8_t *)text, strlen(text)}, path,
+                       asked->common.save.replace);
+    if (guarded)
+        writing_end();
+    return reported(asked->ctx, status);
+}
+
+calo_status save_picture(attempt *work, const calo_image *picture, const char *path, bool replace)
+{
+    TRY(create_folders(work, path));
+    const calo_save_options options = {.depth = picture->type, .replace = replace};
+    writing_begin();
+    calo_status status = calo_save(work->ctx, picture, path, &options);
+    writing_end();
+    return status;
+}
+
+calo_status worse_of(calo_status a, calo_status b)
+{
+    return a > b ? a : b;
+}
