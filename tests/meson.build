@@ -44,5 +44,11 @@ if get_option('fuzz')
       dependencies: calotype_internal_dep,
     )
   endforeach
+  fuzzers += executable('fuzz-results', 'fuzz/fuzz_results.c',
+    include_directories: include_directories('../tools'),
+    link_args: ['-fsanitize=fuzzer', '-fsanitize-link-c++-runtime'],
+    link_with: frame,
+    dependencies: tool_deps,
+  )
   alias_target('fuzzers', fuzzers)
 endif
