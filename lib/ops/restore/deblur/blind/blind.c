@@ -13,8 +13,9 @@ static const float CRISP = 0.25f, MILD = 9;
 static const float MOST_CLUTTER = 0.85f;
 /* How much less clutter stored values must leave to be preferred to light. */
 static const float STORED_HANDICAP = 0.015f;
-/* A defocused background gives a filled blob, far wider than the subject's edges are soft. */
-static const float THIN = 0.25f, WIDEST_BLOB = 4, NARROWEST_BLOB = 4;
+/* A defocused background gives a round, filled kernel, far wider than the subject's edges. */
+static const float ROUND = 0.3f, FILLED = 0.25f, FAR_WIDER = 4;
+static const float LEAST_SPREAD = 3; /* square pixels; a filled kernel with less is softness */
 
 enum {
     LEAST_SIDE = 48, /* of a picture with enough edges to go by */
@@ -41,9 +42,12 @@ static bool is_point(calo_plane kernel)
 
 static bool is_plausible(const search *s, calo_plane kernel)
 {
-    const float spread = calo_spread_major(calo_trail_spread(kernel));
-    return s->certain || calo_trail_fill(kernel) < THIN ||
-           (spread > NARROWEST_BLOB && spread < WIDEST_BLOB * calo_spread_major(s->softness));
+    if (s->certain || calo_trail_fill(kernel) < FILLED)
+        return true;
+    const calo_spread spread = calo_trail_spread(kernel);
+    const float major = calo_spread_major(spread);
+    return major > LEAST_SPREAD && (calo_spread_minor(spread) < ROUND * major ||
+                                    major < FAR_WIDER * calo_spread_major(s->softness));
 }
 
 static calo_status try_shake(calo_context *ctx, const search *s, const calo_image *image,
@@ -55,10 +59,10 @@ static calo_status try_shake(calo_context *ctx, const search *s, const calo_imag
     found->clutter = INFINITY;
     if (is_point(found->kernel) || !is_plausible(s, found->kernel))
         return CALO_OK;
-    return calo_clutter_left(ctx, &subject, found->kernel, &found->clutter);
+    return calo_clutter_left(ctx, &subject, 1, found->kernel, &found->clutter);
 }
 
-static void replace(suspect *best, suspect *other)
+static void swap(suspect *best, suspect *other)
 {
     const suspect old = *best;
     *best = *other;
@@ -81,14 +85,15 @@ static calo_status try_both_curves(calo_context *ctx, const search *s, calo_imag
     CALO_TRY(try_shake(ctx, s, stored, &other));
     if (other.clutter + STORED_HANDICAP < best->clutter &&
         (s->certain || other.clutter < MOST_CLUTTER)) {
-        replace(best, &other);
+        swap(best, &other);
         calo_image_set_space(image, &linear);
     }
     return CALO_OK;
 }
 
 /* Leaves `kernel` alone if there is none. */
-static calo_status find_shake(calo_context *ctx, search s, calo_image *image, calo_plane *kernel)
+static calo_status convincing_shake(calo_context *ctx, search s, calo_image *image,
+                                    calo_plane *kernel)
 {
     calo_stage(ctx, "looking for a shake", 0.4);
     CALO_SCOPED suspect best = {0};
@@ -100,7 +105,7 @@ static calo_status find_shake(calo_context *ctx, search s, calo_image *image, ca
         s.longest = reach / 2;
         CALO_TRY(try_shake(ctx, &s, image, &shorter));
         if (shorter.clutter < best.clutter)
-            replace(&best, &shorter);
+            swap(&best, &shorter);
     }
     if (best.clutter < MOST_CLUTTER || (s.certain && !is_point(best.kernel))) {
         *kernel = best.kernel;
@@ -113,7 +118,7 @@ static calo_status find_shake(calo_context *ctx, search s, calo_image *image, ca
 static calo_status draw_gaussian(calo_context *ctx, calo_spread spread, calo_plane *kernel)
 {
     const float point = 0.1f, major = calo_maxf(calo_spread_major(spread), point);
-    const float minor = calo_maxf(spread.xx + spread.yy - major, point);
+    const float minor = calo_maxf(calo_spread_minor(spread), point);
     const float angle = atan2f(2 * spread.xy, spread.xx - spread.yy) / 2;
     const int radius = (int)ceilf(3 * sqrtf(major));
     CALO_SCOPED calo_plane weights = {0};
@@ -152,7 +157,7 @@ calo_status calo_find_blur(calo_context *ctx, const calo_image *image,
 
     *kernel = (calo_plane){0};
     if (s.certain || (params->cause == CALO_DEBLUR_ANY && softness > CRISP))
-        CALO_TRY(find_shake(ctx, s, found->image, kernel));
+        CALO_TRY(convincing_shake(ctx, s, found->image, kernel));
     if (kernel->data) {
         found->cause = CALO_DEBLUR_SHAKE;
         return CALO_OK;

@@ -18,6 +18,11 @@ static inline float calo_spread_major(calo_spread spread)
     return (spread.xx + spread.yy + hypotf(spread.xx - spread.yy, 2 * spread.xy)) / 2;
 }
 
+static inline float calo_spread_minor(calo_spread spread)
+{
+    return spread.xx + spread.yy - calo_spread_major(spread);
+}
+
 /* survey.c: where the picture's edges are, and how soft. */
 
 enum {
@@ -157,9 +162,9 @@ calo_status calo_find_shake(calo_context *ctx, const calo_subject *subject, int 
 
 /* verdict.c: whether a kernel helps. */
 
-/* How cluttered a kernel leaves the picture, where 1 is as it is. Blur, ghosts and ringing are all
- * clutter. */
-calo_status calo_clutter_left(calo_context *ctx, const calo_subject *subject, calo_plane kernel,
-                              float *clutter) CALO_PER_ISA(calo_clutter_left);
+/* How cluttered a kernel, with a tap every `step` pixels, leaves the picture, where 1 is as it is.
+ * Blur, ghosts and ringing are all clutter. */
+calo_status calo_clutter_left(calo_context *ctx, const calo_subject *subject, double step,
+                              calo_plane kernel, float *clutter) CALO_PER_ISA(calo_clutter_left);
 
 #endif

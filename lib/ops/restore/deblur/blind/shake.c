@@ -9,22 +9,28 @@ enum {
     HALF_SIZE = 2,
     COARSEST_SIDE = 30, /* in samples, at least */
     COARSEST_REACH = 5, /* the same for the longest kernel */
+    DISTINCT = 27,      /* the side from which a kernel's two ends can be told apart */
+    /* Small windows get more rounds: they are cheap, and need them more. */
+    SAMPLES_IN_SCALE = 1 << 20,
+    LEAST_ROUNDS = 7,
 };
 
 /* The work at one scale. Tuned on photographs that were blurred by random trails. */
 typedef struct effort {
-    int rounds;
+    int most_rounds;
     float first_slack, last_slack; /* with much slack, only strong edges count */
     calo_pruning pruning;
 } effort;
 
-static const effort COARSE = {12, 0.25f, 0.05f, {0.055f, 0.035f, 0.03f, 0.05f}};
-static const effort FINE = {6, 0.25f, 0.05f, {0.055f, 0.035f, 0.03f, 0.05f}};
+static const effort SEARCH = {24, 0.25f, 0.05f, {0.055f, 0.035f, 0.03f, 0.05f}};
 /* Once the trail is in place, its faint parts can be let in. */
-static const effort POLISH = {6, 0.04f, 0.02f, {0.025f, 0.015f, 0.015f, 0.02f}};
+static const effort POLISH = {LEAST_ROUNDS, 0.04f, 0.02f, {0.025f, 0.015f, 0.015f, 0.02f}};
 
 /* The variance, in square samples, of a kernel that is little more than a point. */
 static const float STILL = 0.6f;
+
+/* How much less clutter a kernel must leave when turned, to be worth turning. */
+static const float TURN_HANDICAP = 0.005f;
 
 typedef struct round_job {
     calo_windows *windows;
@@ -85,12 +91,36 @@ static calo_status refine(calo_context *ctx, const calo_subject *subject, double
     CALO_TRY(calo_trail_plan(ctx, &job.equations[0], &trail_plan));
     job.trail_plan = trail_plan;
 
-    for (int round = 0; round < work->rounds; round++) {
-        const float done = (float)round / (float)(work->rounds - 1);
+    const calo_plane seen = windows->window[0].seen;
+    const int samples = windows->count * seen.width * seen.height;
+    const int rounds = calo_clampi(SAMPLES_IN_SCALE / samples, LEAST_ROUNDS, work->most_rounds);
+    for (int round = 0; round < rounds; round++) {
+        const float done = (float)round / (float)(rounds - 1);
         job.slack = work->first_slack * powf(work->last_slack / work->first_slack, done);
         CALO_TRY(calo_tiles(ctx, &(calo_job){1, windows->count, window_tile, &job, 1, 1}));
         CALO_TRY(calo_tiles(ctx, &(calo_job){1, 1, kernel_tile, &job}));
     }
+    return CALO_OK;
+}
+
+/* A trail and the same turned half round dim every frequency alike, and the search cannot slide
+ * from one to the other. So both are refined, and the better is kept. */
+static calo_status refine_both_ways(calo_context *ctx, const calo_subject *subject, double step,
+                                    calo_plane kernel)
+{
+    CALO_SCOPED calo_plane turned = {0};
+    CALO_TRY(calo_plane_new(ctx, kernel.width, kernel.height, &turned));
+    for (int y = 0; y < kernel.height; y++)
+        for (int x = 0; x < kernel.width; x++)
+            calo_row(turned, y)[x] = calo_row(kernel, kernel.height - 1 - y)[kernel.width - 1 - x];
+    const calo_plane ways[2] = {kernel, turned};
+    float clutter[2];
+    for (int i = 0; i < 2; i++) {
+        CALO_TRY(refine(ctx, subject, step, &SEARCH, ways[i]));
+        CALO_TRY(calo_clutter_left(ctx, subject, step, ways[i], &clutter[i]));
+    }
+    if (clutter[1] + TURN_HANDICAP < clutter[0])
+        calo_plane_copy(turned, kernel);
     return CALO_OK;
 }
 
@@ -101,10 +131,16 @@ calo_status calo_find_shake(calo_context *ctx, const calo_subject *subject, int 
     const double most_step = fmin((double)side / COARSEST_SIDE, (double)longest / COARSEST_REACH);
     CALO_SCOPED calo_plane trail = {0};
     CALO_TRY(calo_trail_point(ctx, &trail));
+    bool turned = false;
     for (int scale = calo_maxi((int)(2 * log2(most_step)), 0); scale >= 0; scale--) {
         const double step = exp2(scale / 2.0);
         CALO_TRY(calo_trail_enlarge(ctx, &trail, (float)M_SQRT2, (int)ceil(longest / step)));
-        CALO_TRY(refine(ctx, subject, step, scale > HALF_SIZE ? &COARSE : &FINE, trail));
+        if (!turned && (scale <= HALF_SIZE || calo_maxi(trail.width, trail.height) >= DISTINCT)) {
+            CALO_TRY(refine_both_ways(ctx, subject, step, trail));
+            turned = true;
+        } else {
+            CALO_TRY(refine(ctx, subject, step, &SEARCH, trail));
+        }
         if (scale == HALF_SIZE && !certain && calo_spread_major(calo_trail_spread(trail)) < STILL)
             return calo_trail_point(ctx, kernel);
     }

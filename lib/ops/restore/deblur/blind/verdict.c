@@ -53,12 +53,12 @@ static calo_status measure(calo_context *ctx, const verdict_job *job, double sum
                       &(calo_job){1, job->windows->count, clutter_tile, job, 1, 1, sums, SUMS});
 }
 
-calo_status calo_clutter_left(calo_context *ctx, const calo_subject *subject, calo_plane kernel,
-                              float *clutter)
+calo_status calo_clutter_left(calo_context *ctx, const calo_subject *subject, double step,
+                              calo_plane kernel, float *clutter)
 {
     CALO_SCOPED calo_windows *windows = NULL;
     CALO_TRY(
-        calo_windows_choose(ctx, subject, 1, calo_maxi(kernel.width, kernel.height), &windows));
+        calo_windows_choose(ctx, subject, step, calo_maxi(kernel.width, kernel.height), &windows));
     CALO_SCOPED calo_plane point = {0};
     CALO_TRY(calo_trail_point(ctx, &point));
     const calo_curve *curve = &subject->image->space.curve;
