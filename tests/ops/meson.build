@@ -8,6 +8,7 @@ suites += [
 ]
 simd_suites += [
   'ops/adjust',
+  'ops/blind',
   'ops/bm3d',
   'ops/background',
   'ops/board',
