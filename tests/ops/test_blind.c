@@ -13,7 +13,7 @@ static calo_image *leaves(int side, int channels)
     for (int leaf = 0; leaf < side * side / 250; leaf++) {
         const double cx = side * random_unit(&state), cy = side * random_unit(&state);
         const double radius = 4 + 26 * pow(random_unit(&state), 3);
-        const double shade = 0.15 + 0.7 * random_unit(&state);
+        const double shade = 0.08 + 0.85 * random_unit(&state);
         const calo_rect near = calo_rect_clip(
             calo_rect_grow((calo_rect){(int)cx, (int)cy}, (int)radius + 2), side, side);
         for (int y = near.y; y < near.y + near.height; y++)

@@ -1,5 +1,6 @@
 simd_sources += files(
   'blind.c',
+  'glare.c',
   'latent.c',
   'shake.c',
   'survey.c',

@@ -59,6 +59,13 @@ float calo_survey_worth(const calo_survey *survey, calo_rect area) CALO_PER_ISA(
 /* The Gaussian that would make perfect edges as soft as the picture's steepest. */
 calo_spread calo_survey_softness(const calo_survey *survey) CALO_PER_ISA(calo_survey_softness);
 
+/* glare.c: clipped lights. */
+
+/* Takes trust and detail from the surroundings of what has no trust, under a kernel that is `reach`
+ * samples long. */
+calo_status calo_hide_glare(calo_context *ctx, calo_light light, int reach)
+    CALO_PER_ISA(calo_hide_glare);
+
 /* windows.c: the parts of the picture that a kernel is estimated on. */
 
 typedef struct calo_subject {

@@ -1,6 +1,5 @@
 /* Windows: the few parts of the picture, at one scale, that have the best edges. */
 #include "core/simd.h"
-#include "math/blur.h"
 #include "math/pyramid.h"
 #include "math/rescale.h"
 #include "ops/restore/deblur/blind/parts.h"
@@ -30,25 +29,19 @@ static calo_rect at_full_size(calo_rect area, double step)
                        (int)(area.height * step)};
 }
 
-typedef struct cut_job {
+typedef struct load_job {
     const calo_image *image;
     const calo_image *part; /* its light, resampled */
-    calo_window *window;
-} cut_job;
+    calo_light light;
+} load_job;
 
-/* Trust falls to 0 just before the first that is clipped. */
-static void spread_doubt(calo_tile *tile, calo_plane trust, calo_plane spread)
+static void load_tile(calo_tile *tile, const void *data)
 {
-    const calo_gaussian gaussian = calo_gaussian_of(0.5f);
-    const calo_rect whole = {0, 0, trust.width, trust.height};
-    const calo_plane soft = calo_tile_plane(tile, trust.width, trust.height);
-    calo_blur_tile(
-        tile, calo_tile_window(tile, trust, calo_rect_grow(whole, gaussian.radius), CALO_REPEAT),
-        &gaussian, soft);
-    CALO_EACH_VECTOR (x, y, soft)
-        vf_put(soft, x, y, vf_smoothstep(vf_at(soft, x, y), 0.5f, 0.99f));
-    calo_plane_fill(spread, 0);
-    calo_plane_copy(soft, calo_plane_crop(spread, whole));
+    const load_job *job = data;
+    const calo_block block = calo_block_load(tile, (calo_view){job->part}, tile->area);
+    const calo_light light = calo_light_of(tile, job->image, &block);
+    calo_plane_copy(light.value, calo_plane_crop(job->light.value, tile->area));
+    calo_plane_copy(light.trust, calo_plane_crop(job->light.trust, tile->area));
 }
 
 /* The root mean square of the trusted differences. */
@@ -65,8 +58,7 @@ static float contrast_of(calo_plane value, calo_plane trust)
     return (float)sqrt(sum / value.width / value.height);
 }
 
-/* Fills the gap after the first `width` by `height` samples with a fade from one side to the other.
- */
+/* Fills the gap after the first `width` by `height` samples with a fade between its sides. */
 static void bridge_gap(calo_plane plane, int width, int height)
 {
     for (int y = 0; y < height; y++) {
@@ -82,23 +74,31 @@ static void bridge_gap(calo_plane plane, int width, int height)
     }
 }
 
-static void cut_tile(calo_tile *tile, const void *data)
+static calo_status fill_window(calo_context *ctx, const calo_image *image, const calo_image *part,
+                               int reach, calo_window *window)
 {
-    const cut_job *job = data;
-    const calo_image *part = job->part;
-    calo_window *window = job->window;
     const calo_rect area = {0, 0, part->width, part->height};
-    const calo_block block = calo_block_load(tile, (calo_view){part}, area);
-    const calo_light light = calo_light_of(tile, job->image, &block);
-    spread_doubt(tile, light.trust, window->trust);
-    window->contrast = contrast_of(light.value, window->trust);
+    const calo_light light = {calo_plane_crop(window->seen, area),
+                              calo_plane_crop(window->trust, area)};
+    CALO_TRY(calo_tiles(
+        ctx, &(calo_job){area.width, area.height, load_tile, &(load_job){image, part, light}}));
+    CALO_TRY(calo_hide_glare(ctx, light, reach));
+    window->contrast = contrast_of(light.value, light.trust);
     /* Without its level, a faint pattern on a bright ground keeps its precision. */
     window->level = calo_row(light.value, 0)[0];
     const float gain = window->contrast > 1e-12f ? 1 / window->contrast : 0;
     CALO_EACH_VECTOR (x, y, area)
-        vf_put(window->seen, x, y,
+        vf_put(light.value, x, y,
                vf_clamp(gain * (vf_at(light.value, x, y) - window->level), -1e4f, 1e4f));
     bridge_gap(window->seen, area.width, area.height);
+    const int width = window->trust.width, height = window->trust.height;
+    calo_plane_fill(
+        calo_plane_crop(window->trust, (calo_rect){area.width, 0, width - area.width, area.height}),
+        0);
+    calo_plane_fill(
+        calo_plane_crop(window->trust, (calo_rect){0, area.height, width, height - area.height}),
+        0);
+    return CALO_OK;
 }
 
 /* A size for the FFT that is also a whole number of vectors. */
@@ -161,8 +161,7 @@ static calo_status cut(calo_context *ctx, const calo_subject *subject, double st
         CALO_SCOPED calo_image *part = NULL;
         CALO_TRY(resample(ctx, subject, step, areas[i], &part));
         CALO_TRY(window_new(ctx, width, height, &made->window[i]));
-        const cut_job job = {subject->image, part, &made->window[i]};
-        CALO_TRY(calo_tiles(ctx, &(calo_job){1, 1, cut_tile, &job}));
+        CALO_TRY(fill_window(ctx, subject->image, part, reach, &made->window[i]));
     }
     *windows = CALO_TAKE(made);
     return CALO_OK;
