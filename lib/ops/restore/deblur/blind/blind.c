@@ -12,7 +12,7 @@
 static const float CRISP = 0.25f, MILD = 9;
 static const float MOST_CLUTTER = 0.85f;
 /* How much less clutter stored values must leave to be preferred to light. */
-static const float STORED_HANDICAP = 0.015f;
+static const float STORED_HANDICAP = 0.005f;
 /* A defocused background gives a round, filled kernel, far wider than the subject's edges. */
 static const float ROUND = 0.3f, FILLED = 0.25f, FAR_WIDER = 4;
 static const float LEAST_SPREAD = 3; /* square pixels; a filled kernel with less is softness */
@@ -31,8 +31,8 @@ typedef struct search {
 } search;
 
 typedef struct suspect {
-    calo_plane kernel; /* first, for CALO_SCOPED */
-    float clutter;     /* as from calo_clutter_left; infinite if the kernel is not plausible */
+    calo_plane kernel;    /* first, for CALO_SCOPED */
+    calo_verdict verdict; /* its clutter is infinite if the kernel is not plausible */
 } suspect;
 
 static bool is_point(calo_plane kernel)
@@ -56,10 +56,10 @@ static calo_status try_shake(calo_context *ctx, const search *s, const calo_imag
     CALO_SCOPED calo_subject subject = {0};
     CALO_TRY(calo_subject_new(ctx, image, s->survey, &subject));
     CALO_TRY(calo_find_shake(ctx, &subject, s->longest, s->certain, &found->kernel));
-    found->clutter = INFINITY;
+    found->verdict.clutter = INFINITY;
     if (is_point(found->kernel) || !is_plausible(s, found->kernel))
         return CALO_OK;
-    return calo_clutter_left(ctx, &subject, 1, found->kernel, &found->clutter);
+    return calo_judge_kernel(ctx, &subject, 1, found->kernel, &found->verdict);
 }
 
 static void swap(suspect *best, suspect *other)
@@ -67,6 +67,12 @@ static void swap(suspect *best, suspect *other)
     const suspect old = *best;
     *best = *other;
     *other = old;
+}
+
+/* The wrong curve digs black holes beside bright edges, and those pass for edges themselves. */
+static float misfit(calo_verdict verdict)
+{
+    return verdict.clutter * (1 + verdict.undershoot);
 }
 
 /* Blur mixes light. But a picture's curve is seldom the camera's, and a blur may have been added to
@@ -83,8 +89,8 @@ static calo_status try_both_curves(calo_context *ctx, const search *s, calo_imag
     calo_image_set_space(stored, &linear);
     CALO_SCOPED suspect other = {0};
     CALO_TRY(try_shake(ctx, s, stored, &other));
-    if (other.clutter + STORED_HANDICAP < best->clutter &&
-        (s->certain || other.clutter < MOST_CLUTTER)) {
+    if (misfit(other.verdict) + STORED_HANDICAP < misfit(best->verdict) &&
+        (s->certain || other.verdict.clutter < MOST_CLUTTER)) {
         swap(best, &other);
         calo_image_set_space(image, &linear);
     }
@@ -99,15 +105,15 @@ static calo_status convincing_shake(calo_context *ctx, search s, calo_image *ima
     CALO_SCOPED suspect best = {0};
     CALO_TRY(try_both_curves(ctx, &s, image, &best));
     const int reach = calo_maxi(best.kernel.width, best.kernel.height);
-    if (!(best.clutter < MOST_CLUTTER) && 2 * reach > s.longest) {
+    if (!(best.verdict.clutter < MOST_CLUTTER) && 2 * reach > s.longest) {
         /* A pattern that repeats has passed for a long kernel. */
         CALO_SCOPED suspect shorter = {0};
         s.longest = reach / 2;
         CALO_TRY(try_shake(ctx, &s, image, &shorter));
-        if (shorter.clutter < best.clutter)
+        if (shorter.verdict.clutter < best.verdict.clutter)
             swap(&best, &shorter);
     }
-    if (best.clutter < MOST_CLUTTER || (s.certain && !is_point(best.kernel))) {
+    if (best.verdict.clutter < MOST_CLUTTER || (s.certain && !is_point(best.kernel))) {
         *kernel = best.kernel;
         best.kernel.storage = NULL;
     }

@@ -169,9 +169,14 @@ calo_status calo_find_shake(calo_context *ctx, const calo_subject *subject, int 
 
 /* verdict.c: whether a kernel helps. */
 
-/* How cluttered a kernel, with a tap every `step` pixels, leaves the picture, where 1 is as it is.
- * Blur, ghosts and ringing are all clutter. */
-calo_status calo_clutter_left(calo_context *ctx, const calo_subject *subject, double step,
-                              calo_plane kernel, float *clutter) CALO_PER_ISA(calo_clutter_left);
+typedef struct calo_verdict {
+    float clutter;    /* blur, ghosts and ringing that are left, where 1 is the picture as it is */
+    float undershoot; /* how much of the result is below black, against the sum of its gradients */
+} calo_verdict;
+
+/* For a kernel with a tap every `step` pixels. */
+calo_status calo_judge_kernel(calo_context *ctx, const calo_subject *subject, double step,
+                              calo_plane kernel, calo_verdict *verdict)
+    CALO_PER_ISA(calo_judge_kernel);
 
 #endif

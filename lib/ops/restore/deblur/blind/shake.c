@@ -114,12 +114,12 @@ static calo_status refine_both_ways(calo_context *ctx, const calo_subject *subje
         for (int x = 0; x < kernel.width; x++)
             calo_row(turned, y)[x] = calo_row(kernel, kernel.height - 1 - y)[kernel.width - 1 - x];
     const calo_plane ways[2] = {kernel, turned};
-    float clutter[2];
+    calo_verdict verdict[2];
     for (int i = 0; i < 2; i++) {
         CALO_TRY(refine(ctx, subject, step, &SEARCH, ways[i]));
-        CALO_TRY(calo_clutter_left(ctx, subject, step, ways[i], &clutter[i]));
+        CALO_TRY(calo_judge_kernel(ctx, subject, step, ways[i], &verdict[i]));
     }
-    if (clutter[1] + TURN_HANDICAP < clutter[0])
+    if (verdict[1].clutter + TURN_HANDICAP < verdict[0].clutter)
         calo_plane_copy(turned, kernel);
     return CALO_OK;
 }

@@ -18,6 +18,7 @@ typedef struct verdict_job {
 enum {
     SUM,
     SQUARES,
+    BELOW_BLACK,
     SUMS
 };
 
@@ -27,12 +28,16 @@ static void clutter_tile(calo_tile *tile, const void *data)
     calo_window *window = &job->windows->window[tile->index];
     const calo_plane picture =
         calo_latent_picture(tile, job->windows->plan, window, job->kernel, SLACK);
-    CALO_EACH_VECTOR (x, y, picture)
-        vf_put(picture, x, y,
-               vf_at_least(window->level + window->contrast * vf_at(picture, x, y), 0));
+    const calo_plane below = calo_tile_plane(tile, picture.width, picture.height);
+    CALO_EACH_VECTOR (x, y, picture) {
+        const vf light = window->level + window->contrast * vf_at(picture, x, y);
+        vf_put(picture, x, y, vf_at_least(light, 0));
+        vf_put(below, x, y, vf_at_least(-light, 0));
+    }
     calo_plane_encode(picture, job->curve);
+    calo_plane_encode(below, job->curve);
     for (int y = 0; y + 1 < picture.height; y++) {
-        vf sum = {0}, squares = {0};
+        vf sum = {0}, squares = {0}, black = {0};
         calo_row(picture, y)[picture.width] = 0;
         for (int x = 0; x < picture.width; x += VF_LANES) {
             const vf across = vf_at(picture, x + 1, y) - vf_at(picture, x, y);
@@ -41,9 +46,11 @@ static void clutter_tile(calo_tile *tile, const void *data)
                 vf_keep(vf_at(window->trust, x, y) > 0.5f, across * across + down * down);
             sum += vf_sqrt(square);
             squares += square;
+            black += vf_at(window->trust, x, y) * vf_at(below, x, y);
         }
         tile->sums[SUM] += vf_sum(sum);
         tile->sums[SQUARES] += vf_sum(squares);
+        tile->sums[BELOW_BLACK] += vf_sum(black);
     }
 }
 
@@ -53,8 +60,8 @@ static calo_status measure(calo_context *ctx, const verdict_job *job, double sum
                       &(calo_job){1, job->windows->count, clutter_tile, job, 1, 1, sums, SUMS});
 }
 
-calo_status calo_clutter_left(calo_context *ctx, const calo_subject *subject, double step,
-                              calo_plane kernel, float *clutter)
+calo_status calo_judge_kernel(calo_context *ctx, const calo_subject *subject, double step,
+                              calo_plane kernel, calo_verdict *verdict)
 {
     CALO_SCOPED calo_windows *windows = NULL;
     CALO_TRY(
@@ -66,8 +73,9 @@ calo_status calo_clutter_left(calo_context *ctx, const calo_subject *subject, do
     CALO_TRY(measure(ctx, &(verdict_job){windows, curve, point}, before));
     CALO_TRY(measure(ctx, &(verdict_job){windows, curve, kernel}, after));
     const double growth = after[SUM] / before[SUM];
-    *clutter = growth < MOST_GROWTH && after[SQUARES] > 0
-                   ? (float)(growth * sqrt(before[SQUARES] / after[SQUARES]))
-                   : 1;
+    *verdict = (calo_verdict){1, 0};
+    if (growth < MOST_GROWTH && after[SQUARES] > 0)
+        *verdict = (calo_verdict){(float)(growth * sqrt(before[SQUARES] / after[SQUARES])),
+                                  (float)(after[BELOW_BLACK] / after[SUM])};
     return CALO_OK;
 }
