@@ -32,6 +32,7 @@ simd_suites += [
   'ops/poisson',
   'ops/quilt',
   'ops/resize',
+  'ops/shadow',
   'ops/superres',
   'ops/tonemap',
   'ops/undistort',

@@ -12,3 +12,4 @@ simd_sources += files(
 operations += 'adjust'
 sources += files('adjust.c')
 subdir('adjust')
+subdir('shadow')
