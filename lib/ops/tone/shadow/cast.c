@@ -15,10 +15,11 @@ enum {
     ROUNDS = 3 /* each may move the border by 12 pixels */
 };
 
-static const float first_sigma = 5;  /* of the penumbra: wide enough to span a mask's errors */
-static const float speck_sigma = 1;  /* a blur that closes a mask's pinholes */
-static const float faintest = 0.03f; /* stops: less is no shadow */
-static const float sharpest = 0.25f; /* sigma */
+static const float first_sigma = 5;   /* of the penumbra: wide enough to span a mask's errors */
+static const float speck_sigma = 1;   /* a blur that closes a mask's pinholes */
+static const float faintest = 0.03f;  /* stops: less is no shadow */
+static const float bend_share = 1.5f; /* stations smoothed over, for each pixel of sigma */
+static const float sharpest = 0.25f;  /* sigma */
 static const float bilinear_variance = 1 / 6.f; /* what sampling the survey adds to a penumbra's */
 
 typedef struct bounding {
@@ -121,7 +122,7 @@ static calo_status start_from_mask(calo_context *ctx, search *state)
 static float smooth_offset(const calo_border *border, int index)
 {
     const calo_station *station = &border->stations[index];
-    const float span = 1 + station->sigma; /* in stations */
+    const float span = 1 + bend_share * station->sigma; /* in stations */
     const int reach = calo_mini((int)span, station->chain.count / 8);
     float sum = 0, total = 0;
     for (int k = -reach; k <= reach; k++) {

@@ -21,8 +21,9 @@ static const float evidence_power = 0.35f; /* neighbouring gradients are not ind
 static const float most_bits = 7;          /* that one station may count against a state */
 static const float grain_share = 1.5f, grain_quantile = 0.4f, least_grain = 0.01f;
 /* The odds, from one station to the next, of a step in offset, in width, or to any state at all. */
-static const float offset_drift = 0.1f, width_drift = 0.002f, leap = 1e-9f;
-static const float offset_prior = 0.004f; /* bits for each squared pixel from the present border */
+static const float offset_drift = 0.06f, width_drift = 0.002f, leap = 1e-9f;
+static const float drift_growth = 0.02f;  /* for each width: a soft edge is drawn less exactly */
+static const float offset_prior = 0.002f; /* bits for each squared pixel from the present border */
 
 /* A probability for each width and offset. The margins are zero. */
 typedef struct belief {
@@ -128,7 +129,9 @@ static void advance(belief *state, const belief *likelihood)
     {
         const vf moved = vf_load(&seen.of[w][o - 1]) + vf_load(&seen.of[w][o + 1]);
         const vf widened = vf_load(&seen.of[w - 1][o]) + vf_load(&seen.of[w + 1][o]);
-        const vf next = vf_load(&seen.of[w][o]) + offset_drift * moved + width_drift * widened;
+        const float drift = offset_drift + drift_growth * (float)w;
+        const vf next =
+            (1 - 2 * drift) * vf_load(&seen.of[w][o]) + drift * moved + width_drift * widened;
         vf_store(&state->of[w][o], scale * next + leap);
     }
 }

@@ -17,6 +17,7 @@ static const float doubt = 1.2f; /* a median counts by half at this many times t
 static const float stride_share = 0.3f;
 /* More than this share of the depth is a feature of the surface that runs along the border. */
 static const float strongest = 0.25f;
+static const float other_material = 0.6f; /* stops between a profile's ends */
 
 typedef struct profile {
     float of[3][SAMPLES];
@@ -52,8 +53,8 @@ static vf place_of(const calo_station *station, int i)
     return (vf_iota() + (float)i - (SAMPLES - 1) / 2.f) * (2 * reach / (SAMPLES - 1));
 }
 
-/* How far each sample falls short of the line between the two ends. */
-static void read_profile(calo_plane stops, const calo_station *station, float *shortfall)
+/* How far each sample falls short of the line between the two ends. Gives their difference. */
+static float read_profile(calo_plane stops, const calo_station *station, float *shortfall)
 {
     for (int i = 0; i < SAMPLES; i += VF_LANES)
         vf_store(shortfall + i, vf_across(stops, station, place_of(station, i)));
@@ -65,15 +66,25 @@ static void read_profile(calo_plane stops, const calo_station *station, float *s
     for (int i = 0; i < SAMPLES; i++)
         shortfall[i] =
             calo_lerpf(outer, inner, ((float)i - (END - 1) / 2.f) / (SAMPLES - END)) - shortfall[i];
+    return fabsf(inner - outer);
 }
 
 static void read_tile(calo_tile *tile, const void *data)
 {
     const rimming *job = data;
     const calo_shade_survey *survey = job->border->survey;
-    for (int i = tile->area.y; i < tile->area.y + tile->area.height; i++)
+    for (int s = tile->area.y; s < tile->area.y + tile->area.height; s++) {
+        profile *own = &job->own[s];
+        float step = 0;
         for (int c = 0; c < survey->colours; c++)
-            read_profile(survey->stops[c], &job->border->stations[i], job->own[i].of[c]);
+            step = calo_maxf(step,
+                             read_profile(survey->stops[c], &job->border->stations[s], own->of[c]));
+        /* Across two materials, the shortfall is their edge, which must stay sharp. */
+        const vf say = vf_smoothstep(vf_splat(step), other_material, other_material / 2);
+        for (int c = 0; c < survey->colours; c++)
+            for (int i = 0; i < SAMPLES; i += VF_LANES)
+                vf_store(own->of[c] + i, say * vf_load(own->of[c] + i));
+    }
 }
 
 /* The median of each lane, by exchanges between neighbours. The order is changed. */
