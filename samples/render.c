@@ -274,15 +274,43 @@ static void render_tile(calo_tile *tile, const void *data)
     }
 }
 
-calo_status scene_render(calo_context *ctx, const scene_room *room, int passes,
-                         const calo_image *radiance)
+/* The film stays upright and is shifted, as in a view camera, to keep verticals parallel. */
+static render_job aim_at(const scene_room *room, const calo_image *film)
 {
-    const int width = radiance->width, height = radiance->height;
-    /* The film stays upright and is shifted, as in a view camera, to keep verticals parallel. */
+    const int width = film->width, height = film->height;
     const vec3 aim = room->target - room->eye, centre = aim / hypotf(aim[X], aim[Z]);
     const vec3 down = {0, -2 * room->half_view / width, 0}, right = vec3_cross(centre, down);
     const vec3 top_left = centre - right * (width / 2.0f) - down * (height / 2.0f);
-    const render_job job = {room, radiance, passes, top_left, right, down};
-    return calo_tiles(ctx, &(calo_job){width, height, render_tile, &job, .tile_width = 32,
-                                       .tile_height = 32, .progress = true});
+    return (render_job){room, film, 1, top_left, right, down};
+}
+
+calo_status scene_render(calo_context *ctx, const scene_room *room, int passes,
+                         const calo_image *radiance)
+{
+    render_job job = aim_at(room, radiance);
+    job.passes = passes;
+    return calo_tiles(ctx, &(calo_job){radiance->width, radiance->height, render_tile, &job,
+                                       .tile_width = 32, .tile_height = 32, .progress = true});
+}
+
+void scene_measure(const scene_room *room, const calo_image *depth, const calo_image *normals)
+{
+    const render_job job = aim_at(room, depth);
+    const vec3 right = vec3_unit(job.right), up = -vec3_unit(job.down);
+    const vec3 back = vec3_cross(up, right);
+    for (int y = 0; y < depth->height; y++)
+        for (int x = 0; x < depth->width; x++) {
+            const vec3 d = vec3_unit(job.top_left + job.right * ((float)x + 0.5f) +
+                                     job.down * ((float)y + 0.5f));
+            const scene_hits hit =
+                scene_trace(room, room->eye, in_every_lane(d), vf_splat(far_away));
+            const int face = hit.face[0];
+            const vec3 n = face < 0 ? (vec3){0}
+                                    : scene_normal(&room->solids[face / FACES], face % FACES,
+                                                   room->eye + hit.distance[0] * d);
+            const vec3 seen = {vec3_dot(n, right), vec3_dot(n, up), vec3_dot(n, back)};
+            ((float *)calo_image_row(depth, y))[x] =
+                face < 0 ? INFINITY : -hit.distance[0] * vec3_dot(d, back);
+            memcpy((float *)calo_image_row(normals, y) + 3 * x, &seen, 3 * sizeof(float));
+        }
 }

@@ -23,6 +23,16 @@ extern const char *const scene_view_names[];
 calo_status scene_view(calo_context *ctx, int view, int width, int height, int passes,
                        calo_image **radiance);
 
+/* The truth at the centre of each pixel of a view, in float pictures that the caller frees. */
+typedef struct scene_geometry {
+    calo_image *depth;   /* metres along the camera's axis; infinite out of doors */
+    calo_image *normals; /* right, up and towards the eye, from -1 to 1; zero out of doors */
+    double focal_length; /* in pixels. The axis is level, and may miss the picture's middle. */
+} scene_geometry;
+
+calo_status scene_geometry_of(calo_context *ctx, int view, int width, int height,
+                              scene_geometry *geometry);
+
 /* A camera at f/8 and ISO 100, whose sensor is full where radiance times seconds reaches 1. */
 typedef struct camera_settings {
     double seconds;

@@ -2,7 +2,7 @@
 #ifndef CALO_SAMPLES_TRACE_H
 #define CALO_SAMPLES_TRACE_H
 
-#include "blinn_phong.h"
+#include "math/blinn_phong.h"
 #include "room.h"
 
 /* A flat face goes by its axis: X, Y or Z. */

@@ -1,7 +1,7 @@
 /* Blinn, "Models of light reflection for computer synthesized pictures" (1977), a vector at a
  * time. The highlight is normalised, so that a tighter one is brighter and holds the same light. */
-#ifndef CALO_SAMPLES_BLINN_PHONG_H
-#define CALO_SAMPLES_BLINN_PHONG_H
+#ifndef CALO_MATH_BLINN_PHONG_H
+#define CALO_MATH_BLINN_PHONG_H
 
 #include "core/simd.h"
 
