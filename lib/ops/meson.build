@@ -1,4 +1,5 @@
 subdir('camera')
+subdir('depth')
 subdir('edit')
 subdir('geometry')
 subdir('gradient')

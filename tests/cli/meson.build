@@ -6,6 +6,7 @@ cli_suites = [
   'bursts',
   'companions',
   'demosaic',
+  'depth',
   'editing',
   'eval',
   'frames',
