@@ -136,6 +136,8 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, 
     };
     const float range =
         map ? focus_on_map(params, &reading, &lens, result) : focus_on_band(params, image, &lens);
+    if (map && range == 0)
+        calo_report(ctx, CALO_NOTICE, "the depth map is flat, so all is in focus");
     lens.scale = isnan(params->f_number) ? scale_for_blur(params, image, range - lens.slack, result)
                                          : (float)thin_lens_scale(params, &reading, image, &lens);
     CALO_TRY(calo_image_like(ctx, image, (calo_layout){0}, &result->image));
