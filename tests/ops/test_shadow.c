@@ -235,6 +235,21 @@ START_TEST(a_page_is_lit_evenly_and_keeps_its_print)
 }
 END_TEST
 
+/* Beyond a sharp edge lies more of the page if it is written on, and else a desk with a scratch. */
+START_TEST(only_a_written_region_joins_the_page)
+{
+    const bool written = _i;
+    calo_image *image = page();
+    for (int y = 160; y < HEIGHT; y++)
+        for (int x = 0; x < WIDTH; x++) {
+            const double desk = y == 200 ? 0.05 : 0.7;
+            for (int c = 0; c < 3; c++)
+                set_light(image, x, y, c, 0.4 * (written ? light_at(image, x, y, c) : desk));
+        }
+    ck_assert_double_eq_tol(light_at(removed(image, NULL), 5, 220, 0), written ? 0.8 : 0.28, 0.01);
+}
+END_TEST
+
 START_TEST(whitening_makes_the_paper_white)
 {
     const calo_image *result = edited(page(), (calo_shadow_params){.amount = 1, .whiten = true});
@@ -286,6 +301,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_rendered_shadow_is_removed);
     tcase_add_loop_test(tests, a_mask_that_marks_no_shadow_changes_nothing, 0, 3);
     tcase_add_test(tests, a_page_is_lit_evenly_and_keeps_its_print);
+    tcase_add_loop_test(tests, only_a_written_region_joins_the_page, 0, 2);
     tcase_add_test(tests, whitening_makes_the_paper_white);
     tcase_add_loop_test(tests, takes_any_picture_and_any_mask, 0, 16);
     tcase_add_test(tests, refuses_what_it_cannot_do);

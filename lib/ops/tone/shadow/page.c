@@ -26,7 +26,8 @@ static const float soft_share = 0.1f;
 
 static const float edge_sigma = 1.5f, light_sigma = 0.8f;
 static const float least_paper = 0.15f; /* of the picture, for it to be a page */
-static const float least_print = 0.01f; /* of a region, for it to count as written on */
+static const float least_bare = 0.01f;  /* likewise */
+static const float least_print = 0.1f;  /* of a region, for it to count as written on */
 static const float well_lit = 0.9f; /* the paper above this quantile sets the light for the rest */
 
 typedef struct spreading {
@@ -238,7 +239,7 @@ static calo_status find_paper(calo_context *ctx, const calo_shade_survey *survey
     double bare = 0;
     const int paper = mark_paper(&p, regions, count, weight);
     CALO_TRY(calo_plane_dot(ctx, weight, weight, &bare));
-    *found = (float)paper >= least_paper * (float)area && bare >= least_print * area;
+    *found = (float)paper >= least_paper * (float)area && bare >= least_bare * area;
     return CALO_OK;
 }
 

@@ -80,7 +80,7 @@ static void read_strip(calo_plane level, const calo_station *station, strip *rea
 static void try_width(const strip *read, float sigma, float depth, float *gain)
 {
     const int half = calo_mini((int)(3 * sigma) + 1, LONGEST);
-    float lost[2 * LONGEST + 2 * CALO_MAX_LANES];
+    float lost[2 * LONGEST + 2 * CALO_MAX_LANES] = {0};
     for (int i = 0; i < 2 * half + 2; i += VF_LANES) {
         const vf t = vf_iota() + (float)(i - half) - 0.5f;
         vf_store(lost + i, vf_stops_lost(vf_cover(t / sigma), vf_splat(depth)) / read->grain);
