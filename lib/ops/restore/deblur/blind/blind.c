@@ -81,7 +81,7 @@ static calo_status try_both_curves(calo_context *ctx, const search *s, calo_imag
                                    suspect *best)
 {
     CALO_TRY(try_shake(ctx, s, image, best));
-    if (calo_curve_is_linear(&image->space.curve) || is_point(best->kernel))
+    if (calo_curve_is_linear(&image->space.curve) || isinf(best->verdict.clutter))
         return CALO_OK;
     const calo_space linear = calo_space_with_curve(&image->space, calo_curve_gamma(1));
     CALO_SCOPED calo_image *stored = NULL;

@@ -259,5 +259,8 @@ calo_status calo_trail_centre(calo_context *ctx, calo_plane kernel, calo_plane *
     const calo_rect place = {kernel.width - (int)lroundf(m.x), kernel.height - (int)lroundf(m.y),
                              kernel.width, kernel.height};
     calo_plane_copy(kernel, calo_plane_crop(roomy, place));
-    return calo_kernel_tidy(ctx, roomy, centred);
+    const calo_rect allowed = calo_rect_clip(
+        calo_rect_grow((calo_rect){kernel.width, kernel.height, 1, 1}, CALO_KERNEL_MAX_SIDE / 2),
+        roomy.width, roomy.height);
+    return calo_kernel_tidy(ctx, calo_plane_crop(roomy, allowed), centred);
 }
