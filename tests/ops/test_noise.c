@@ -81,6 +81,37 @@ START_TEST(print_on_a_plain_ground_is_not_noise)
     ck_assert_double_lt(largest_figure(&noise), 4);
 }
 
+/* Letters of five random strokes, four pixels by six, with nothing between the lines. */
+static calo_image *small_print(int channels, double paper, double ink)
+{
+    calo_image *page = flat_picture(160, 128, channels, CALO_U8, paper);
+    uint64_t seed = 1;
+    for (int stroke = 0; stroke < 5 * 32 * 16; stroke++) {
+        const int left = stroke / 5 % 32 * 5, top = stroke / 5 / 32 * 8;
+        const double from[2] = {4 * random_unit(&seed), 6 * random_unit(&seed)};
+        const double to[2] = {4 * random_unit(&seed), 6 * random_unit(&seed)};
+        for (int i = 0; i < 6 * channels; i++)
+            set_sample(page, left + (int)(from[0] + (to[0] - from[0]) * (i % 6) / 5),
+                       top + (int)(from[1] + (to[1] - from[1]) * (i % 6) / 5), i / 6, ink);
+    }
+    return page;
+}
+
+START_TEST(dense_print_has_only_the_noise_of_its_ground)
+{
+    const double paper[] = {1, 0, 0.85, 0.2}, sigma = _i == 3 ? 5 : 0;
+    const calo_image *page = small_print(_i % 2 ? 1 : 3, paper[_i], 1 - paper[_i]);
+    const calo_noise noise = measured(with_noise(page, (test_noise){sigma, sigma}));
+    ck_assert_double_eq_tol(largest_figure(&noise), 1.5 * sigma, 0.5 * sigma + 0.1);
+}
+
+START_TEST(coarse_noise_clipped_at_black_is_not_print)
+{
+    const calo_noise noise =
+        measured(with_noise(flat_picture(128, 128, 1, CALO_U8, 0.05), (test_noise){30, 30, 2}));
+    ck_assert_double_gt(255 * calo_noise_at(&noise, 1, 0, 0), 15);
+}
+
 START_TEST(noise_is_found_where_every_patch_has_edges)
 {
     calo_image *board = flat_picture(128, 96, _i ? 3 : 1, CALO_U8, 0);
@@ -120,7 +151,7 @@ START_TEST(an_infinite_sample_does_not_set_the_scale_of_radiance)
     set_sample(light, 50, 50, 1, INFINITY);
     calo_noisy noisy = {light};
     OK(CALO_DISPATCH(calo_choose_compression)(ctx, &noisy));
-    ck_assert_double_lt(noisy.knee * sinh(noisy.range), 2);
+    ck_assert_double_lt(noisy.knee * sinhf(noisy.range), 2);
 }
 
 static double jpeg_step(const calo_image *image)
@@ -149,6 +180,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, coarse_grain_rises_from_level_to_level);
     tcase_add_test(tests, a_clean_picture_has_no_noise);
     tcase_add_loop_test(tests, print_on_a_plain_ground_is_not_noise, 0, 2);
+    tcase_add_loop_test(tests, dense_print_has_only_the_noise_of_its_ground, 0, 4);
+    tcase_add_test(tests, coarse_noise_clipped_at_black_is_not_print);
     tcase_add_loop_test(tests, noise_is_found_where_every_patch_has_edges, 0, 2);
     tcase_add_loop_test(tests, a_border_and_what_is_transparent_are_left_out, 0, 2);
     tcase_add_test(tests, grey_stored_as_colour_has_its_noise_in_luma);

@@ -65,9 +65,7 @@ START_TEST(noise_goes_and_edges_stay)
     const int channels = _i & 2 ? 3 : 1;
     const double sigma = 15. / 255;
     const calo_image *noisy = wall(0, 0, 128, 96, channels, sigma);
-    const calo_image *result =
-        _i & 4 ? denoised(noisy, methods[_i & 1], 15)
-               : denoised_under(noisy, methods[_i & 1], (float)sigma, (float)sigma, 1);
+    const calo_image *result = denoised(noisy, methods[_i & 1], _i & 4 ? 15 : CALO_AUTO);
     ck_assert_double_lt(rms_error(result, wall(0, 0, 128, 96, channels, 0)), sigma / 2);
 }
 

@@ -11,7 +11,7 @@ calo_status calo_choose_compression(calo_context *ctx, calo_noisy *noisy)
     noisy->knee = noisy->range = 0;
     if (noisy->image->kind != CALO_RADIANCE)
         return CALO_OK;
-    CALO_SCOPED calo_survey *survey = NULL;
+    CALO_SCOPED calo_noise_survey *survey = NULL;
     CALO_TRY(calo_survey_noise(ctx, noisy, &survey));
     if (survey->count == 0)
         return CALO_OK;
@@ -31,7 +31,7 @@ calo_status calo_choose_compression(calo_context *ctx, calo_noisy *noisy)
 calo_status calo_estimate_noise(calo_context *ctx, calo_noisy *noisy)
 {
     CALO_TRY(calo_choose_compression(ctx, noisy));
-    CALO_SCOPED calo_survey *survey = NULL;
+    CALO_SCOPED calo_noise_survey *survey = NULL;
     CALO_TRY(calo_survey_noise(ctx, noisy, &survey));
     noisy->noise = (calo_noise){0};
     /* In less than a patch, nothing tells noise from a drawing. */

@@ -25,7 +25,8 @@ typedef struct patch {
     float size[LEVELS][3]; /* of its details, less the curve */
     float unevenness;      /* of luma at level 1 */
     float diagonal_size, diagonal_unevenness;
-    float score; /* from find_flattest or score_excess, whichever ran last */
+    float ground; /* from ground_of; the curve is not taken off */
+    float score;  /* from find_flattest or score_excess, whichever ran last */
 } patch;
 
 typedef struct fit {
@@ -57,8 +58,7 @@ static float find_flattest(fit *f, float share, int unseen_level)
     return calo_select_quantile(f->values, f->count, share);
 }
 
-/* The median of one field over the patches that score up to `limit`. `field` is the first patch's.
- */
+/* The median of a field, given as the first patch's, over those that score up to `limit`. */
 static float median_below(const fit *f, float limit, const float *field)
 {
     const ptrdiff_t offset = (const char *)field - (const char *)f->patches;
@@ -247,6 +247,28 @@ static float mean_height(const fit *f)
     return sum / (float)f->count;
 }
 
+/* Whether finest details of this size are strong, and far above a ground of that size. */
+static bool stands_out(float size, float ground)
+{
+    const float strong = 8.f / 255, times = 2;
+    return size > logf(strong) && size > ground + logf(times);
+}
+
+/* Small print can be so dense that no patch is flat, and its details are Gaussian. But between the
+ * strokes the ground is far calmer than strong noise would leave it, and has all the noise. */
+static void see_through_print(fit *f)
+{
+    const float height = mean_height(f);
+    const float ground = median_below(f, INFINITY, &f->patches->ground);
+    if (!stands_out(f->size[0][0] + height, ground))
+        return;
+    for (int level = 0; level < LEVELS; level++)
+        for (int c = 0; c < f->colours; c++)
+            f->size[level][c] = calo_minf(f->size[level][c] + height, ground);
+    for (int k = 0; k < KNOTS; k++)
+        f->curve[k] = 0;
+}
+
 static void fit_survey(fit *f, float jpeg_step)
 {
     const float first_share = 0.1f, last_share = 0.08f, jpeg_reach = 1.8f;
@@ -260,6 +282,7 @@ static void fit_survey(fit *f, float jpeg_step)
     discount_texture(f, last_share, wiped / (wiped + expf(f->size[1][0] + mean_height(f))));
     level_off(f);
     allow_for_smoothing(f);
+    see_through_print(f);
 }
 
 static calo_noise model_of(const fit *f, float jpeg_step)
@@ -277,10 +300,10 @@ static calo_noise model_of(const fit *f, float jpeg_step)
     return calo_noise_of(bands, curve);
 }
 
-static float size_of(calo_details details)
+static float size_of(float energy)
 {
     const float least_energy = 1e-11f; /* about the rounding of 16 bits */
-    return logf(details.energy + least_energy) / 2;
+    return logf(energy + least_energy) / 2;
 }
 
 static float unevenness_of(calo_details details)
@@ -288,19 +311,29 @@ static float unevenness_of(calo_details details)
     return calo_maxf(CALO_GAUSSIAN_EVENNESS - details.evenness, 0);
 }
 
+/* The size of the noise between a patch's strokes; infinite if it cannot be print. Coarse noise
+ * that clips has a calm ground too, but is never so strong. */
+static float ground_of(const calo_surveyed *seen)
+{
+    const float size = size_of(seen->bands[0][0].energy), calm = size_of(seen->calm);
+    const float beyond_coarse_noise = 40.f / 255;
+    const bool print = stands_out(size, calm) && (!seen->clips || size > logf(beyond_coarse_noise));
+    return print ? calm : INFINITY;
+}
+
 static patch patch_of(const calo_surveyed *seen)
 {
     patch made = {calo_clampf(seen->brightness, 0, 1) * CALO_NOISE_STEPS,
                   .unevenness = unevenness_of(seen->bands[1][0]),
-                  .diagonal_size = size_of(seen->diagonal),
+                  .diagonal_size = size_of(seen->diagonal.energy), .ground = ground_of(seen),
                   .diagonal_unevenness = unevenness_of(seen->diagonal)};
     for (int level = 0; level < LEVELS; level++)
         for (int c = 0; c < 3; c++)
-            made.size[level][c] = size_of(seen->bands[level][c]);
+            made.size[level][c] = size_of(seen->bands[level][c].energy);
     return made;
 }
 
-calo_status calo_fit_noise(calo_context *ctx, const calo_survey *survey, float jpeg_step,
+calo_status calo_fit_noise(calo_context *ctx, const calo_noise_survey *survey, float jpeg_step,
                            calo_noise *noise)
 {
     CALO_SCOPED patch *patches = calo_alloc(ctx, survey->count, sizeof *patches);

@@ -2,12 +2,16 @@
 
 #include "core/random.h"
 #include "core/simd.h"
+#include "math/quantile.h"
 
 enum {
     SIDE = CALO_SURVEY_SIDE,
     MOST_PATCHES = 2048,
     GRID = 8, /* patches start on JPEG's grid, so that its blocks' edges are not fine detail */
 };
+
+/* One sample at CALO_HUGE gives a patch more than this. */
+static const float wild_energy = 1e30f;
 
 typedef struct survey_job {
     const calo_noisy *noisy;
@@ -32,15 +36,23 @@ static float share_equal(calo_plane plane, float value)
     return vf_sum(vf_from_int(equal)) / (SIDE * SIDE);
 }
 
-/* The share of the noise's variance that clipping has left. Where it cuts off a share p of Gaussian
- * samples, that is (1 - p)^1.55 to within 0.02. */
-static float unclipped_share(const calo_block *block)
+typedef struct clipping {
+    float variance_left; /* of the noise's */
+    float pixels;        /* at most this share is cut off in every channel */
+} clipping;
+
+/* Where clipping cuts off a share p of Gaussian samples, it leaves (1 - p)^1.55 of their variance,
+ * to within 0.02. */
+static clipping clipping_of(const calo_block *block)
 {
-    float share = 0;
-    for (int c = 0; c < block->colours; c++)
-        share +=
-            powf(1 - share_equal(block->colour[c], 0) - share_equal(block->colour[c], 1), 1.55f);
-    return share / (float)block->colours;
+    clipping found = {0, 1};
+    for (int c = 0; c < block->colours; c++) {
+        const float left = 1 - share_equal(block->colour[c], 0) - share_equal(block->colour[c], 1);
+        found.variance_left += powf(left, 1.55f);
+        found.pixels = calo_minf(found.pixels, 1 - left);
+    }
+    found.variance_left /= (float)block->colours;
+    return found;
 }
 
 /* Whether a whole side of the patch is of one value, as where it overlaps a frame or a caption. */
@@ -57,6 +69,30 @@ static bool meets_border(calo_plane plane)
     return plain[0] || plain[1] || plain[2] || plain[3];
 }
 
+/* The variance of the white noise whose calmest squares of 2 by 2 would be like the patch's. */
+static float calm_energy(calo_plane plane, clipping clipped)
+{
+    /* The share passes over the squares that clipping flattens by chance. `gaussian` is about that
+     * quantile of the mean of three squared Gaussians. */
+    const float share = calo_minf(0.04f + 2 * powf(clipped.pixels, 4), 1);
+    const float gaussian = 0.9f * powf(share, 2.f / 3) * clipped.variance_left;
+    float energies[SIDE / 2 * SIDE / 2];
+    for (int y = 0; y < SIDE; y += 2)
+        for (int x = 0; x < SIDE; x += 2 * VF_LANES) {
+            vf corner[4], sum = {0};
+            for (int j = 0; j < 2; j++) {
+                const vf first = vf_at(plane, x, y + j), second = vf_at(plane, x + VF_LANES, y + j);
+                corner[2 * j] = vf_even(first, second);
+                corner[2 * j + 1] = vf_odd(first, second);
+            }
+            const vf mean = (corner[0] + corner[1] + corner[2] + corner[3]) / 4;
+            for (int k = 0; k < 4; k++)
+                sum += (corner[k] - mean) * (corner[k] - mean);
+            vf_store(energies + y * SIDE / 4 + x / 2, vf_clamp(sum / 3, 0, wild_energy));
+        }
+    return calo_select_quantile(energies, CALO_COUNT(energies), share) / gaussian;
+}
+
 typedef struct tally {
     vf sizes, squares;
 } tally;
@@ -70,7 +106,7 @@ VF_INLINE void count_in(tally *sums, vf detail)
 static calo_details details_of(const tally *sums, float count)
 {
     const float size = vf_sum(sums->sizes) / count, energy = vf_sum(sums->squares) / count;
-    return (calo_details){calo_clampf(energy, 0, CALO_HUGE),
+    return (calo_details){calo_clampf(energy, 0, wild_energy),
                           calo_clampf(size * size / energy, 0, 1)};
 }
 
@@ -117,9 +153,11 @@ static calo_details split_off_details(calo_plane *plane, calo_details *diagonals
 static calo_surveyed survey_patch(calo_tile *tile, const calo_noisy *noisy, int x, int y)
 {
     const float least_unclipped = 0.25f, most_transparent = 0.05f, least_covered = 0.02f;
+    const float few_clipped = 0.03f;
     calo_block block = calo_block_load(tile, (calo_view){noisy->image, CALO_STORED},
                                        (calo_rect){x, y, SIDE, SIDE});
-    const float unclipped = unclipped_share(&block);
+    const clipping clipped = clipping_of(&block);
+    const float unclipped = clipped.variance_left;
     if (unclipped < least_unclipped ||
         (block.alpha.data && share_equal(block.alpha, 0) > most_transparent))
         return (calo_surveyed){0};
@@ -127,13 +165,15 @@ static calo_surveyed survey_patch(calo_tile *tile, const calo_noisy *noisy, int 
     calo_noisy_convert(noisy, &block);
     calo_surveyed patch = {mean_of(block.colour[0]) * calo_brightness_per_luma(block.colours)};
     const bool bordered = meets_border(block.colour[0]);
+    patch.calm = calm_energy(block.colour[0], clipped);
+    patch.clips = clipped.pixels > few_clipped;
     calo_details unwanted;
     for (int c = 0; c < block.colours; c++)
         for (int level = 0; level < CALO_SURVEY_LEVELS; level++)
             patch.bands[level][c] =
                 split_off_details(&block.colour[c], c + level == 0 ? &patch.diagonal : &unwanted);
 
-    if (patch.diagonal.energy >= CALO_HUGE) /* it holds an infinite sample */
+    if (patch.diagonal.energy >= wild_energy) /* it holds an infinite sample */
         return (calo_surveyed){0};
 
     /* Noise that covers part of a patch has that much of its energy, and of its evenness. */
@@ -174,14 +214,15 @@ static void survey_tile(calo_tile *tile, const void *data)
     }
 }
 
-calo_status calo_survey_noise(calo_context *ctx, const calo_noisy *noisy, calo_survey **survey)
+calo_status calo_survey_noise(calo_context *ctx, const calo_noisy *noisy,
+                              calo_noise_survey **survey)
 {
     const int columns = places_along(noisy->image->width),
               rows = places_along(noisy->image->height);
     const int down = calo_clampi((int)sqrt((double)MOST_PATCHES * rows / columns), 1,
                                  calo_mini(rows, MOST_PATCHES));
     const int across = calo_mini(columns, MOST_PATCHES / down);
-    CALO_SCOPED calo_survey *made =
+    CALO_SCOPED calo_noise_survey *made =
         calo_alloc_zeroed(ctx, 1, sizeof *made + (size_t)across * down * sizeof(calo_surveyed));
     if (!made)
         return CALO_SYSTEM_FAILURE;

@@ -23,17 +23,19 @@ typedef struct calo_surveyed {
     float brightness;
     calo_details bands[CALO_SURVEY_LEVELS][3]; /* less what a ramp accounts for */
     calo_details diagonal;                     /* luma's finest, which edges touch least */
+    float calm;  /* the energy at luma's finest level, judged by the calmest squares of 2 by 2 */
+    bool clips;  /* in enough pixels to flatten some of those squares */
     bool usable; /* visible, not all of one brightness, and not mostly clipped */
 } calo_surveyed;
 
-typedef struct calo_survey {
+typedef struct calo_noise_survey {
     int count, colours;
     calo_surveyed patches[];
-} calo_survey;
+} calo_noise_survey;
 
 /* The usable patches, which may be none. The survey is a block for CALO_SCOPED. */
-calo_status calo_survey_noise(calo_context *ctx, const calo_noisy *noisy, calo_survey **survey)
-    CALO_PER_ISA(calo_survey_noise);
+calo_status calo_survey_noise(calo_context *ctx, const calo_noisy *noisy,
+                              calo_noise_survey **survey) CALO_PER_ISA(calo_survey_noise);
 
 /* The quantiser's step in luma's lowest frequencies, where white is 1, if the samples still show
  * that they came from a JPEG of quality 93 or less. Otherwise zero. */
@@ -41,7 +43,7 @@ calo_status calo_find_jpeg_step(calo_context *ctx, const calo_image *image, floa
     CALO_PER_ISA(calo_find_jpeg_step);
 
 /* Fills in the model from a survey of at least one patch. */
-calo_status calo_fit_noise(calo_context *ctx, const calo_survey *survey, float jpeg_step,
+calo_status calo_fit_noise(calo_context *ctx, const calo_noise_survey *survey, float jpeg_step,
                            calo_noise *noise);
 
 #endif
