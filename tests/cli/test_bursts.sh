@@ -33,6 +33,8 @@ test_mistakes_are_named() {
     expect 2 "--group needs --burst" calo superres --group 2 ./?.ppm -o out/
     expect 2 "number of frames" calo denoise --burst --group auto ./?.ppm -o out/
     expect 2 "--blur needs --burst" calo superres --blur 0.5 a.ppm -o out.png
+    expect 2 "--method is for one picture" calo superres --burst --method bicubic ./?.ppm -o out.png
+    expect 0 "only one frame" calo superres --burst --method best a.ppm -o one.png
     expect 1 "wide.ppm is 9x6" calo superres --burst a.ppm wide.ppm -o out.png
 }
 

@@ -103,6 +103,15 @@ START_TEST(a_highlight_in_radiance_draws_no_negative_light)
     ck_assert_int_eq(wrong, 0);
 }
 
+START_TEST(a_highlight_in_radiance_does_not_ring)
+{
+    calo_image *light = flat_picture(24, 24, 1, CALO_F32, 0.2);
+    set_sample(light, 4, 12, 0, 1e6);
+    const calo_image *large = enlarged(light, 2, CALO_SUPERRES_BACKPROJECTION);
+    for (int x = 12; x < 48; x++)
+        ck_assert_double_eq_tol(sample_at(large, x, 24, 0), 0.2, 1e-3);
+}
+
 START_TEST(a_result_beyond_the_limit_is_refused)
 {
     calo_context_settings(ctx)->max_pixels = 10000;
@@ -120,5 +129,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, flat_pictures_of_every_form_stay_flat, 0, methods);
     tcase_add_loop_test(tests, hidden_colours_stay_hidden, 0, methods);
     tcase_add_loop_test(tests, a_highlight_in_radiance_draws_no_negative_light, 0, methods);
+    tcase_add_test(tests, a_highlight_in_radiance_does_not_ring);
     tcase_add_test(tests, a_result_beyond_the_limit_is_refused);
 }

@@ -44,22 +44,44 @@ static calo_status enlarge(calo_context *ctx, const calo_image *from, calo_super
     }
 }
 
+static bool has_alias(calo_superres_method method)
+{
+    for (const calo_choice *choice = methods; choice->name; choice++)
+        if (!choice->help && choice->value == (int)method)
+            return true;
+    return false;
+}
+
+static calo_status check_options(calo_context *ctx, const calo_superres_params *params)
+{
+    if (params->blur > 0 && !params->burst)
+        return calo_fail(ctx, CALO_BAD_USAGE,
+                         "--blur needs --burst; for one picture, use calo deblur");
+    /* An alias names no algorithm, so it suits a burst as well. */
+    if (params->burst && !has_alias(params->method))
+        return calo_fail(ctx, CALO_BAD_USAGE,
+                         "--method is for one picture, and a burst has its own; leave out "
+                         "--method or --burst");
+    return CALO_OK;
+}
+
 static calo_status run(calo_context *ctx, calo_frames inputs, const void *untyped,
                        calo_result *result)
 {
     const calo_superres_params *params = untyped;
     const calo_image *image = inputs.images[0];
-    if (params->blur > 0 && !params->burst)
-        return calo_fail(ctx, CALO_BAD_USAGE,
-                         "--blur needs --burst; for one picture, use calo deblur");
+    CALO_TRY(check_options(ctx, params));
     const calo_layout size = {(int)lround(image->width * params->scale),
                               (int)lround(image->height * params->scale)};
     CALO_TRY(calo_image_like(ctx, image, size, &result->image));
     CALO_SCOPED calo_burst *burst = NULL;
     if (inputs.count > 1)
         CALO_TRY(CALO_DISPATCH(calo_burst_new)(ctx, inputs, 0.2, &burst));
-    if (!burst || burst->count == 1)
+    if (!burst || burst->count == 1) {
+        if (params->burst)
+            calo_report(ctx, CALO_NOTICE, "the burst has only one frame, which is enlarged alone");
         return enlarge(ctx, image, params->method, result->image);
+    }
     result->image->meta.deep = true;
     return CALO_DISPATCH(calo_resolve_burst)(ctx, burst, (float)params->blur, result->image);
 }

@@ -1,6 +1,7 @@
 /* Preparing a burst, and reading its frames. Each frame is registered as a whole; then, with the
  * exposures and the noise roughly known, cell by cell; and then those are measured again. */
 #include "core/operation.h"
+#include "math/opponent.h"
 #include "math/register.h"
 #include "ops/restore/burst/parts.h"
 #include "ops/restore/encoded.h"
@@ -13,10 +14,6 @@ enum {
 /* Samples are held within this, so that products of four stay finite. */
 static const float largest_value = 1e6f;
 
-static const calo_matrix to_opponent = {{{0.57735027f, 0.57735027f, 0.57735027f},
-                                         {0.70710678f, 0, -0.70710678f},
-                                         {0.40824829f, -0.81649658f, 0.40824829f}}};
-
 static calo_block in_channels(calo_block block, const float gain[3])
 {
     for (int c = 0; c < block.colours; c++)
@@ -25,7 +22,7 @@ static calo_block in_channels(calo_block block, const float gain[3])
             vf_put(block.colour[c], x, y, vf_clamp(value, -largest_value, largest_value));
         }
     if (block.colours == 3)
-        calo_block_transform(&block, &to_opponent);
+        calo_block_transform(&block, &calo_to_opponent);
     return block;
 }
 
@@ -44,9 +41,8 @@ calo_block calo_burst_sample(calo_tile *tile, const calo_burst_frame *frame,
 
 void calo_burst_store(calo_tile *tile, calo_block *block, calo_image *to)
 {
-    calo_matrix to_rgb;
-    if (block->colours == 3 && calo_matrix_invert(&to_opponent, &to_rgb))
-        calo_block_transform(block, &to_rgb);
+    if (block->colours == 3)
+        calo_block_transform(block, &calo_from_opponent);
     const calo_image target = calo_encoded(to);
     calo_block_store(tile, (calo_view){&target, CALO_LINEAR}, block);
 }

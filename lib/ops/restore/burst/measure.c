@@ -3,6 +3,7 @@
  * not taken for it. Medians keep moving things out of all three. */
 #include <stdlib.h>
 
+#include "math/quantile.h"
 #include "math/sort.h"
 #include "ops/restore/burst/parts.h"
 
@@ -101,11 +102,10 @@ static void measure_patch(calo_tile *tile, const void *data)
     }
 }
 
-/* Sorts the values. */
+/* Reorders the values, of which there may be none. */
 static float quantile(float *values, int count, float share, float otherwise)
 {
-    qsort(values, count, sizeof *values, calo_compare_floats);
-    return count > 0 ? values[(int)(share * (float)count)] : otherwise;
+    return count > 0 ? calo_select_quantile(values, count, share) : otherwise;
 }
 
 static void choose_gain(const patch *patches, calo_burst_frame *frame)
@@ -163,7 +163,8 @@ static float noise_near(const census *all, int channel, float luma, float reach,
 
 static void choose_noise(const census *all, calo_burst *burst)
 {
-    const int tame = all->count - all->count / 10; /* a patch with a wild sample is among the last */
+    const int tame =
+        all->count - all->count / 10; /* a patch with a wild sample is among the last */
     for (int i = 0; i < tame; i++)
         all->values[i] = all->patches[i].luma;
     burst->white = calo_maxf(quantile(all->values, tame, 0.98f, 1), 1e-6f);

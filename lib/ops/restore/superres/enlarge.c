@@ -39,9 +39,17 @@ calo_status calo_enlarge_by_filter(calo_context *ctx, const calo_image *from, ca
 typedef struct pass {
     calo_view from, to;
     bool across;
-    int enlarged;  /* the length of a line in the result */
-    bool positive; /* no sample may lose more than half its value */
+    int enlarged; /* the length of a line in the result */
+    bool clamped; /* no sample may leave the range of its neighbours and itself */
 } pass;
+
+VF_INLINE vf within_neighbours(vf value, calo_plane columns, int x, int y)
+{
+    const vf above = vf_at(columns, x, calo_maxi(y - 1, 0)), own = vf_at(columns, x, y);
+    const vf below = vf_at(columns, x, calo_mini(y + 1, columns.height - 1));
+    value = vf_max(value, vf_min(own, vf_min(above, below)));
+    return vf_min(value, vf_max(own, vf_max(above, below)));
+}
 
 /* Replaces each column with the one that, enlarged and then shrunk, gives it back. */
 static void project_columns(calo_tile *tile, const pass *job, calo_plane columns)
@@ -59,9 +67,8 @@ static void project_columns(calo_tile *tile, const pass *job, calo_plane columns
         calo_weights_apply(&up, columns, estimate);
         calo_weights_apply(&down, estimate, shrunk);
         CALO_EACH_VECTOR (x, y, columns) {
-            const vf wanted = vf_at(given, x, y);
-            const vf next = vf_at(columns, x, y) + wanted - vf_at(shrunk, x, y);
-            vf_put(columns, x, y, job->positive ? vf_max(next, wanted / 2) : next);
+            const vf next = vf_at(columns, x, y) + vf_at(given, x, y) - vf_at(shrunk, x, y);
+            vf_put(columns, x, y, job->clamped ? within_neighbours(next, given, x, y) : next);
         }
     }
 }
@@ -90,9 +97,9 @@ calo_status calo_enlarge_by_backprojection(calo_context *ctx, const calo_image *
     CALO_TRY(calo_image_new(ctx, width, height, from->channels, CALO_F32, &sharpened));
     const calo_image source = calo_encoded(from);
     const calo_view sums = {sharpened};
-    const bool positive = from->kind == CALO_RADIANCE;
-    const pass down = {{&source, CALO_PREMULTIPLIED}, sums, false, to->height, positive};
-    const pass across = {sums, sums, true, to->width, positive};
+    const bool clamped = from->kind == CALO_RADIANCE;
+    const pass down = {{&source, CALO_PREMULTIPLIED}, sums, false, to->height, clamped};
+    const pass across = {sums, sums, true, to->width, clamped};
     CALO_TRY(calo_tiles(ctx, &(calo_job){width, height, project_tile, &down, LINES, height}));
     CALO_TRY(calo_tiles(ctx, &(calo_job){width, height, project_tile, &across, width, LINES}));
     return interpolate(ctx, sums, CALO_LANCZOS, to);
