@@ -210,3 +210,59 @@ calo_status calo_fft_inverse(calo_context *ctx, calo_spectrum spectrum, calo_pla
     CALO_TRY(run_pass(ctx, (pass){&job, columns}, plane.width / 2 + 1));
     return run_pass(ctx, (pass){&job, rows_back}, plane.height);
 }
+
+/* The cosine transform of all rows, or of all columns. */
+typedef struct cosine_pass {
+    float *samples;
+    int lines, length;
+    ptrdiff_t line_step, sample_step;
+    float scale;
+    fftwf_plan plan;
+} cosine_pass;
+
+static void cosine_band(calo_tile *tile, const void *data)
+{
+    const cosine_pass *job = data;
+    float *line = calo_tile_alloc(tile, job->length, sizeof *line);
+    for (int k = tile->area.x; k < tile->area.x + tile->area.width; k++) {
+        float *samples = job->samples + k * job->line_step;
+        for (int i = 0; i < job->length; i++)
+            line[i] = samples[i * job->sample_step];
+        fftwf_execute_r2r(job->plan, line, line);
+        for (int i = 0; i < job->length; i++)
+            samples[i * job->sample_step] = line[i] * job->scale;
+    }
+}
+
+static calo_status run_cosine_pass(calo_context *ctx, cosine_pass job, fftwf_r2r_kind kind)
+{
+    job.scale = kind == FFTW_REDFT10 ? 0.5f / (float)job.length : 1;
+    pthread_mutex_lock(&planner);
+    job.plan = fftwf_plan_r2r_1d(job.length, job.samples, job.samples, kind,
+                                 FFTW_ESTIMATE | FFTW_UNALIGNED);
+    pthread_mutex_unlock(&planner);
+    const calo_status status =
+        calo_tiles(ctx, &(calo_job){job.lines, 1, cosine_band, &job, BAND, 1});
+    pthread_mutex_lock(&planner);
+    fftwf_destroy_plan(job.plan);
+    pthread_mutex_unlock(&planner);
+    return status;
+}
+
+static calo_status cosine(calo_context *ctx, calo_plane plane, fftwf_r2r_kind kind)
+{
+    const cosine_pass across = {plane.data, plane.height, plane.width, plane.stride, 1};
+    const cosine_pass down = {plane.data, plane.width, plane.height, 1, plane.stride};
+    CALO_TRY(run_cosine_pass(ctx, across, kind));
+    return run_cosine_pass(ctx, down, kind);
+}
+
+calo_status calo_cosine_transform(calo_context *ctx, calo_plane plane)
+{
+    return cosine(ctx, plane, FFTW_REDFT10);
+}
+
+calo_status calo_cosine_inverse(calo_context *ctx, calo_plane plane)
+{
+    return cosine(ctx, plane, FFTW_REDFT01);
+}

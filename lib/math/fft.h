@@ -35,6 +35,11 @@ calo_status calo_fft(calo_context *ctx, calo_plane plane, calo_spectrum *spectru
 /* The way back, into a plane of the spectrum's size. It leaves the bins undefined. */
 calo_status calo_fft_inverse(calo_context *ctx, calo_spectrum spectrum, calo_plane plane);
 
+/* The cosine transform (DCT-II) and the way back, in place. Sample (u, v) is for u / 2 cycles
+ * across and v / 2 down. Sample (0, 0) is the mean, so a corner is that of a smaller copy. */
+calo_status calo_cosine_transform(calo_context *ctx, calo_plane plane);
+calo_status calo_cosine_inverse(calo_context *ctx, calo_plane plane);
+
 /* Many transforms of one size, each on the calling thread: for tiles, and for iterations. */
 
 /* A block for CALO_SCOPED. Any number of threads may use one at once. */

@@ -16,9 +16,6 @@ enum {
     MAX_STEP = 4,
 };
 
-/* In sigmas; tuned on photographs with white noise, for the sake of the Wiener stage. */
-static const float hard_threshold = 2.7f;
-
 /* Deals a run of `step` vectors into as many, like cards; and gathers them up again. */
 
 VF_INLINE void deal(vf *v, int step)
@@ -204,7 +201,8 @@ static strip *new_strip(calo_tile *tile, const calo_sliding_dct *settings)
         for (int row = column == 0; row < SIDE; row++) {
             const float sigma =
                 settings->sigma[row][column] * calo_dct_gain[row] * calo_dct_gain[column];
-            s->limit[column][row] = settings->pilot.data ? sigma * sigma : hard_threshold * sigma;
+            s->limit[column][row] =
+                settings->pilot.data ? sigma * sigma : CALO_DCT_THRESHOLD * sigma;
         }
     return s;
 }

@@ -9,6 +9,9 @@ enum {
     CALO_DCT_SIDE = 8
 };
 
+/* In sigmas; tuned on photographs with white noise, for the sake of the Wiener stage. */
+#define CALO_DCT_THRESHOLD 2.7f
+
 typedef struct calo_sliding_dct {
     /* The noise in each orthonormal coefficient, by vertical and then horizontal frequency. White
      * noise has its own sigma in all. The mean is never shrunk. */

@@ -53,6 +53,23 @@ START_TEST(the_inverse_gives_the_plane_back)
     ck_assert_double_lt(error / (width * height), 1e-6);
 }
 
+START_TEST(the_cosine_transform_follows_its_definition_and_goes_back)
+{
+    const int width = sizes[_i][0], height = sizes[_i][1], u = width / 3, v = height / 2;
+    const calo_plane given = noise_plane(width, height), plane = noise_plane(width, height);
+    OK(calo_cosine_transform(ctx, plane));
+    double error = calo_row(plane, v)[u];
+    for (int y = 0; y < height; y++)
+        for (int x = 0; x < width; x++)
+            error -= calo_row(given, y)[x] * cos(M_PI * u * (x + 0.5) / width) *
+                     cos(M_PI * v * (y + 0.5) / height) / (width * height);
+    OK(calo_cosine_inverse(ctx, plane));
+    for (int y = 0; y < height; y++)
+        for (int x = 0; x < width; x++)
+            error = fmax(fabs(error), fabsf(calo_row(plane, y)[x] - calo_row(given, y)[x]));
+    ck_assert_double_lt(error, 1e-5);
+}
+
 START_TEST(good_sizes_have_small_factors)
 {
     ck_assert_int_eq(calo_fft_size(1), 1);
@@ -68,5 +85,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, bins_follow_the_definition, 0, CALO_COUNT(sizes));
     tcase_add_loop_test(tests, the_inverse_gives_the_plane_back, 0, CALO_COUNT(sizes));
+    tcase_add_loop_test(tests, the_cosine_transform_follows_its_definition_and_goes_back, 0,
+                        CALO_COUNT(sizes));
     tcase_add_test(tests, good_sizes_have_small_factors);
 }

@@ -229,7 +229,7 @@ START_TEST(nine_frames_leave_a_third_of_the_noise_and_the_method_less)
     const calo_image *truth = noisy_frame(0, 0, false);
     const double averaged = error_of(denoised(all.frames, FRAMES, 0), truth);
     ck_assert_double_lt(averaged, much_noise / 3);
-    ck_assert_double_lt(error_of(denoised(all.frames, FRAMES, 1), truth), 0.8 * averaged);
+    ck_assert_double_lt(error_of(denoised(all.frames, FRAMES, 1), truth), 0.6 * averaged);
 }
 
 START_TEST(a_moving_thing_leaves_neither_a_ghost_nor_noise)
@@ -240,6 +240,26 @@ START_TEST(a_moving_thing_leaves_neither_a_ghost_nor_noise)
     const calo_image *truth = noisy_frame(0, 0, true), *clean = denoised(all.frames, FRAMES, 1);
     ck_assert_double_lt(error_in(ball_in_first, clean, truth), much_noise / 3);
     ck_assert_double_lt(error_in(path_of_ball, clean, truth), much_noise / 3);
+}
+
+START_TEST(noise_that_all_frames_share_is_still_removed)
+{
+    const calo_image *frame = noisy_frame(0, much_noise, false);
+    const calo_image *clean = denoised((const calo_image *[]){frame, frame, frame}, 3, 1);
+    ck_assert_double_lt(error_of(clean, noisy_frame(0, 0, false)), much_noise / 2);
+}
+
+START_TEST(no_strength_gives_the_average_whatever_the_method)
+{
+    const calo_image *frames[] = {noisy_frame(0, much_noise, false),
+                                  noisy_frame(1, much_noise, false)};
+    calo_denoise_params params = calo_denoise_defaults();
+    params.method = _i ? CALO_DENOISE_MEDIAN : CALO_DENOISE_GAUSSIAN;
+    params.radius = 2;
+    params.strength = 0;
+    calo_result result;
+    OK(calo_denoise_burst(ctx, (calo_frames){frames, 2}, &params, &result));
+    ck_assert_double_eq(worst_error(keep_result(&result), denoised(frames, 2, 0)), 0);
 }
 
 START_TEST(threads_change_nothing)
@@ -319,6 +339,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_moving_thing_leaves_no_ghost_in_the_detail);
     tcase_add_test(tests, nine_frames_leave_a_third_of_the_noise_and_the_method_less);
     tcase_add_test(tests, a_moving_thing_leaves_neither_a_ghost_nor_noise);
+    tcase_add_test(tests, noise_that_all_frames_share_is_still_removed);
+    tcase_add_loop_test(tests, no_strength_gives_the_average_whatever_the_method, 0, 2);
     tcase_add_test(tests, threads_change_nothing);
     tcase_add_loop_test(tests, flat_frames_of_every_form_stay_flat, 0, 12);
     tcase_add_test(tests, hidden_colours_stay_hidden);

@@ -19,6 +19,15 @@ static calo_denoise_params options(calo_denoise_method method, double sigma)
     return params;
 }
 
+/* White noise as a whole model, which does not call for a paper's settings. */
+static calo_denoise_params modelled(calo_denoise_method method, double sigma)
+{
+    calo_denoise_params params = options(method, CALO_AUTO);
+    while (params.noise.count < 15)
+        params.noise.values[params.noise.count++] = sigma;
+    return params;
+}
+
 static calo_image *denoised(const calo_image *image, calo_denoise_params params)
 {
     calo_result result;
@@ -43,6 +52,7 @@ static calo_image *part_of(const calo_image *image, int left, int top, int width
     uint8_t *first = (uint8_t *)calo_image_row(image, top) + left * calo_pixel_size(image);
     OK(calo_image_wrap(ctx, width, height, image->channels, image->type, first, image->stride,
                        &part));
+    part->kind = image->kind;
     return keep(part);
 }
 
@@ -85,11 +95,11 @@ START_TEST(clipping_leaves_no_bias)
 START_TEST(tiles_leave_no_trace)
 {
     const int shift = 24, margin = 56, width = 360, height = 320;
-    const calo_image *noisy =
-        with_noise(still_life(width, height, 3, CALO_F32), (test_noise){20, 20});
-    const calo_image *whole = denoised(noisy, options(_i, 20));
+    calo_image *noisy = with_noise(still_life(width, height, 3, CALO_F32), (test_noise){20, 20});
+    noisy->kind = CALO_DISPLAY; /* the scale of radiance would follow the crop */
+    const calo_image *whole = denoised(noisy, modelled(_i, 20));
     const calo_image *part =
-        denoised(part_of(noisy, shift, shift, width - shift, height - shift), options(_i, 20));
+        denoised(part_of(noisy, shift, shift, width - shift, height - shift), modelled(_i, 20));
     const int skipped = shift + margin;
     ck_assert_double_lt(
         worst_error(part_of(whole, skipped, skipped, width - skipped, height - skipped),
@@ -136,7 +146,7 @@ START_TEST(radiance_is_denoised_at_every_stop_and_any_scale)
 {
     const int width = 384, height = 128;
     calo_image *light = flat_picture(width, height, 3, CALO_F32, 0);
-    const double darkest = _i ? 1e-4 : 30, stops = 12, noise = 0.05;
+    const double darkest = (const double[]){30, 1e-4, 1e11}[_i], stops = 12, noise = 0.05;
     uint64_t seed = 1;
     for (int i = 0; i < 3 * width * height; i++)
         set_sample(light, i / 3 % width, i / 3 / width, i % 3,
@@ -176,8 +186,50 @@ START_TEST(total_variation_lowers_a_stripe_by_twice_the_weight_over_its_width)
     calo_image *stripe = flat_picture(64, 8, 1, CALO_F32, 0);
     for (int i = 0; i < 8 * 4; i++)
         set_sample(stripe, 30 + i % 4, i / 4, 0, 1);
-    const calo_image *result = denoised(stripe, options(CALO_DENOISE_TV, 25.5));
+    const calo_image *result = denoised(stripe, modelled(CALO_DENOISE_TV, 25.5));
     ck_assert_double_eq_tol(sample_at(result, 31, 4, 0), 1 - 2 * 0.6 * 0.1 / 4, 1e-3);
+}
+
+START_TEST(total_variation_removes_exactly_the_given_sigma)
+{
+    const calo_image *noisy =
+        with_noise(still_life(200, 100, _i ? 3 : 1, CALO_F32), (test_noise){20, 20});
+    const double removed = -decibels(denoised(noisy, options(CALO_DENOISE_TV, 20)), noisy);
+    ck_assert_double_eq_tol(255 * pow(10, removed / 20), 20, 0.1);
+}
+
+START_TEST(wavelets_have_the_universal_threshold_for_a_given_sigma)
+{
+    /* A chessboard of amplitude a has finest details of 2a, and no others. */
+    const double sigma = 10, amplitude = (_i ? 0.51 : 0.49) * sqrt(2 * log(40 * 30)) * sigma / 255;
+    calo_image *board = flat_picture(40, 30, 1, CALO_F32, 0);
+    for (int i = 0; i < 40 * 30; i++)
+        set_sample(board, i % 40, i / 40, 0, 0.5 + ((i + i / 40) % 2 ? amplitude : -amplitude));
+    ck_assert_double_lt(worst_error(denoised(board, options(CALO_DENOISE_WAVELET, sigma)),
+                                    _i ? board : flat_picture(40, 30, 1, CALO_F32, 0.5)),
+                        1e-5);
+}
+
+START_TEST(the_dct_pyramid_removes_noise_that_is_larger_than_a_patch)
+{
+    const calo_image *flat = flat_picture(251, 203, 1, CALO_F32, 0.5);
+    const calo_image *noisy = with_noise(flat, (test_noise){20, 20});
+    const calo_image *clean = denoised(noisy, options(CALO_DENOISE_DCT, 20));
+    /* One scale keeps the patches' means, and with them a twelfth of the noise: 21.5 dB less. */
+    ck_assert_double_gt(decibels(clean, flat) - decibels(noisy, flat), 30);
+}
+
+START_TEST(hidden_colours_neither_bleed_nor_change)
+{
+    const int channels = _i % 2 ? 4 : 2, width = 96, height = 40, edge = 37;
+    calo_image *cut_out = flat_picture(width, height, channels, CALO_U16, 1);
+    for (int i = 0; i < width * height; i++) {
+        const bool shows = i % width < edge;
+        for (int c = 0; c < channels - 1; c++)
+            set_sample(cut_out, i % width, i / width, c, shows ? 0.5 : 0.45 - 0.02 * c);
+        set_sample(cut_out, i % width, i / width, channels - 1, shows);
+    }
+    ck_assert_double_lt(worst_error(denoised(cut_out, modelled(_i / 2, 20)), cut_out), 1e-3);
 }
 
 START_TEST(the_estimates_give_the_same_look_again)
@@ -218,9 +270,14 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, any_size_and_type_keeps_flat_colour_and_alpha, 0, 4 * METHODS);
     tcase_add_loop_test(tests, no_noise_changes_nothing, 0, METHODS);
     tcase_add_loop_test(tests, wild_samples_stay_finite_and_local, 0, 2 * METHODS);
-    tcase_add_loop_test(tests, radiance_is_denoised_at_every_stop_and_any_scale, 0, 2);
+    tcase_add_loop_test(tests, radiance_is_denoised_at_every_stop_and_any_scale, 0, 3);
     tcase_add_loop_test(tests, the_median_is_exact, 1, 4);
     tcase_add_test(tests, total_variation_lowers_a_stripe_by_twice_the_weight_over_its_width);
+    tcase_add_loop_test(tests, total_variation_removes_exactly_the_given_sigma, 0, 2);
+    tcase_add_loop_test(tests, wavelets_have_the_universal_threshold_for_a_given_sigma, 0, 2);
+    tcase_add_test(tests, the_dct_pyramid_removes_noise_that_is_larger_than_a_patch);
+    tcase_add_loop_test(tests, hidden_colours_neither_bleed_nor_change, 0,
+                        2 * (CALO_DENOISE_BM3D + 1));
     tcase_add_loop_test(tests, the_estimates_give_the_same_look_again, 0, 2);
     tcase_add_test(tests, options_that_clash_are_refused);
 }

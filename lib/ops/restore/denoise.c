@@ -33,7 +33,8 @@ static const calo_param table[] = {
     {"method", CALO_PARAM_CHOICE, AT(method), "auto", .choices = methods, .unit = "NAME",
      .help = "the algorithm"},
     {"sigma", CALO_PARAM_NUMBER, AT(sigma), "auto", 0, 255, .unit = "LEVELS",
-     .help = "take the noise for white, of this standard deviation where white is 255"},
+     .help =
+         "white noise of this standard deviation, of 255; gives each method its paper's settings"},
     {"strength", CALO_PARAM_NUMBER, AT(strength), "1", 0, 10, .unit = "FACTOR",
      .help = "multiplies the noise: more is smoother, less leaves some grain"},
     {"radius", CALO_PARAM_NUMBER, AT(radius), "auto", 0.1, 8, .unit = "PIXELS",
@@ -90,19 +91,22 @@ static void record_noise(const calo_noise *noise, calo_result *result)
 
 static void scale_noise(float factor, calo_noisy *noisy)
 {
-    for (int band = 0; band < BANDS; band++)
-        for (int i = 0; i < KNOTS; i++)
-            noisy->noise.sigma[band / 3][band % 3][i] *= factor;
+    calo_noise_scale(&noisy->noise, factor);
     /* Smoothing more makes no more bias. */
     for (int end = 0; end < 2; end++)
         noisy->clipped[end] *= calo_minf(factor, 1);
+}
+
+static bool is_measured(const calo_denoise_params *params)
+{
+    return isnan(params->sigma) && !params->noise.count;
 }
 
 /* Finds the noise that the method is to remove. */
 static calo_status model_noise(calo_context *ctx, const calo_denoise_params *params,
                                calo_noisy *noisy, calo_result *result)
 {
-    if (isnan(params->sigma) && !params->noise.count) {
+    if (is_measured(params)) {
         calo_stage(ctx, "measuring the noise", 0.03);
         CALO_TRY(CALO_DISPATCH(calo_estimate_noise)(ctx, noisy));
         record_noise(&noisy->noise, result);
@@ -135,6 +139,7 @@ static calo_status average(calo_context *ctx, calo_frames frames, const calo_den
     /* Averaging keeps the bias that clipping gave each frame, so that is undone once, last. */
     calo_stage(ctx, "denoising the first frame", 0.1);
     noisy->clipped[0] = noisy->clipped[1] = 0;
+    noisy->noise.white = false; /* the quick form will do */
     CALO_TRY(CALO_DISPATCH(calo_denoise_by)(ctx, CALO_DENOISE_DCT, noisy, calm));
     calo_stage(ctx, "averaging", 0.2);
     CALO_TRY(CALO_DISPATCH(calo_average_burst)(ctx, burst, calm, *mean));
@@ -145,6 +150,9 @@ static calo_status average(calo_context *ctx, calo_frames frames, const calo_den
         remaining.noise.values[i] /= sqrt(burst->count);
     *noisy = (calo_noisy){*mean};
     CALO_TRY(model_noise(ctx, &remaining, noisy, &(calo_result){0}));
+    if (is_measured(params) && first.knee == 0) /* radiance is on another scale in a burst */
+        CALO_DISPATCH(calo_limit_burst_noise)
+    (burst, &first.noise, (float)params->strength, &noisy->noise);
     noisy->clipped[0] = first.clipped[0];
     noisy->clipped[1] = first.clipped[1];
     return CALO_OK;
@@ -161,7 +169,7 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, 
         CALO_TRY(average(ctx, inputs, params, &noisy, &mean));
 
     calo_stage(ctx, "denoising", 1);
-    if (params->strength == 0 && !mean)
+    if (params->strength == 0)
         return calo_image_share(ctx, noisy.image, &result->image);
     CALO_TRY(calo_image_like(ctx, noisy.image, (calo_layout){0}, &result->image));
     return CALO_DISPATCH(calo_denoise_by)(ctx, params->method, &noisy, result->image);

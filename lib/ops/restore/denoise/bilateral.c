@@ -1,6 +1,7 @@
 /* Tomasi and Manduchi, "Bilateral filtering for gray and color images" (1998): a blur whose weights
- * also fall with the difference in colour. That is measured in units of each channel's noise, where
- * the paper has CIELAB. */
+ * also fall with the difference in colour. The paper leaves both sigmas and the measure of that
+ * difference open, and shows CIELAB. Here it is in units of each channel's noise: for a given
+ * sigma, the plain distance in RGB. */
 #include "core/simd.h"
 #include "ops/restore/denoise/local.h"
 

@@ -15,8 +15,7 @@ enum {
 
 typedef struct stage {
     int step, radius, largest; /* as in calo_bm3d_search */
-    float limit; /* the mean squared difference in brightness up to which blocks match; white is 255
-                  */
+    float limit; /* of the mean squared difference between matching blocks; white is 255 */
     /* A block that overlaps its reference shares its noise, and so seems more alike than it is and
      * averages away less. This many variances count against it. The idea is from Mäkinen, Azzari
      * and Foi, "Collaborative filtering of correlated noise" (2020). */

@@ -81,3 +81,25 @@ calo_status calo_average_burst(calo_context *ctx, const calo_burst *burst, const
     return calo_tiles(ctx, &(calo_job){to->width, to->height, average_tile, &job, TILE_WIDTH,
                                        TILE_HEIGHT, .progress = true});
 }
+
+void calo_limit_burst_noise(const calo_burst *burst, const calo_noise *first, float strength,
+                            calo_noise *mean)
+{
+    const int level = 1; /* the band in which the burst measures */
+    const float allowance = 1.3f, least_share = 0.5f;
+    const int colours = calo_colours(&burst->frames->image);
+    const float middle = burst->white / 2 * calo_brightness_per_luma(colours);
+    for (int c = 0; c < colours; c++) {
+        float differing = 0;
+        for (int i = 0; i <= CALO_BURST_STEPS; i++)
+            differing = calo_maxf(differing, strength * burst->noise[c][i]);
+        const float most = allowance * differing / sqrtf((float)burst->count);
+        const float measured = calo_noise_at(mean, level, c, middle);
+        /* Frames that differ far less than they seem to may share their noise, as in a video. */
+        if (measured <= most || differing < least_share * calo_noise_at(first, level, c, middle))
+            continue;
+        for (int k = 0; k < CALO_NOISE_LEVELS; k++)
+            for (int i = 0; i <= CALO_NOISE_STEPS; i++)
+                mean->sigma[k][c][i] *= most / measured;
+    }
+}

@@ -3,9 +3,9 @@
  * larger than itself.
  *
  * The paper denoises each scale apart and then mixes their spectra, which needs the whole picture
- * in float. Here the noise found in one small copy is subtracted before the picture itself is
- * denoised. For speed, patches start on every second pixel, or every fourth in chroma's first
- * stage. */
+ * in float: that is dct_pyramid.c, for a given sigma. Here the noise found in one small copy is
+ * subtracted before the picture itself is denoised. For speed, patches start on every second pixel,
+ * or every fourth in chroma's first stage. */
 #include "core/simd.h"
 #include "math/pyramid.h"
 #include "math/sliding_dct.h"
@@ -130,6 +130,8 @@ static void full_tile(calo_tile *tile, const void *data)
 
 calo_status calo_denoise_dct(calo_context *ctx, const calo_noisy *noisy, calo_image *to)
 {
+    if (noisy->noise.white)
+        return calo_denoise_dct_pyramid(ctx, noisy, to);
     dct_job job = {noisy, .to = to};
     calo_job shrink = calo_shrink_job(to->width, to->height, FACTOR);
     const int colours = calo_colours(to);

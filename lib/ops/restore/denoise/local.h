@@ -21,4 +21,8 @@ calo_status calo_denoise_locally(calo_context *ctx, const calo_noisy *noisy,
                                  calo_local_filter *filter, int halo, calo_image *to)
     CALO_PER_ISA(calo_denoise_locally);
 
+/* The RMS of what the filter would remove. It must leave its surroundings as they are. */
+calo_status calo_try_locally(calo_context *ctx, const calo_noisy *noisy, calo_local_filter *filter,
+                             int halo, float *removed) CALO_PER_ISA(calo_try_locally);
+
 #endif

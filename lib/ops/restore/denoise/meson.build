@@ -5,6 +5,7 @@ sources += files(
 simd_sources += files(
   'burst.c',
   'estimate.c',
+  'hidden.c',
   'jpeg_step.c',
   'local.c',
   'methods.c',
@@ -16,6 +17,7 @@ simd_sources += files(
 simd_sources += files(
   'bilateral.c',
   'dct.c',
+  'dct_pyramid.c',
   'gaussian.c',
   'guided.c',
   'median.c',

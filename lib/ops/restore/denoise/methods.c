@@ -1,5 +1,7 @@
 #include "ops/restore/denoise/methods.h"
 
+#include "ops/restore/denoise/hidden.h"
+
 static calo_denoiser *const methods[] = {
     [CALO_DENOISE_GAUSSIAN] = calo_denoise_gaussian,
     [CALO_DENOISE_MEDIAN] = calo_denoise_median,
@@ -15,5 +17,12 @@ static calo_denoiser *const methods[] = {
 calo_status calo_denoise_by(calo_context *ctx, calo_denoise_method method, const calo_noisy *noisy,
                             calo_image *to)
 {
-    return methods[method](ctx, noisy, to);
+    CALO_SCOPED calo_image *covered = NULL;
+    CALO_TRY(calo_cover_hidden(ctx, noisy->image, &covered));
+    if (!covered)
+        return methods[method](ctx, noisy, to);
+    calo_noisy visible = *noisy;
+    visible.image = covered;
+    CALO_TRY(methods[method](ctx, &visible, to));
+    return calo_restore_hidden(ctx, noisy->image, to);
 }

@@ -20,6 +20,10 @@ calo_denoiser calo_denoise_tv CALO_PER_ISA(calo_denoise_tv);
 calo_denoiser calo_denoise_wavelet CALO_PER_ISA(calo_denoise_wavelet);
 calo_denoiser calo_denoise_dct CALO_PER_ISA(calo_denoise_dct);
 
+/* What `dct` is for white noise. */
+calo_denoiser calo_denoise_dct_pyramid CALO_PER_ISA(calo_denoise_dct_pyramid);
+
+/* Runs a method, on the visible colours alone. */
 calo_status calo_denoise_by(calo_context *ctx, calo_denoise_method method, const calo_noisy *noisy,
                             calo_image *to) CALO_PER_ISA(calo_denoise_by);
 

@@ -30,6 +30,13 @@ calo_noise calo_noise_of(const float mid_grey[CALO_NOISE_LEVELS * 3],
     return noise;
 }
 
+void calo_noise_scale(calo_noise *noise, float factor)
+{
+    for (int band = 0; band < CALO_NOISE_LEVELS * 3; band++)
+        for (int i = 0; i <= CALO_NOISE_STEPS; i++)
+            noise->sigma[band / 3][band % 3][i] *= factor;
+}
+
 void calo_expect_clipping(calo_noisy *noisy)
 {
     const int colours = calo_colours(noisy->image);

@@ -80,6 +80,9 @@ float calo_noise_per_sample(const calo_noise *noise, int channel, float brightne
 calo_noise calo_noise_of(const float mid_grey[CALO_NOISE_LEVELS * 3],
                          const float curve[CALO_NOISE_STEPS + 1]);
 
+/* Multiplies every figure. */
+void calo_noise_scale(calo_noise *noise, float factor);
+
 /* Sets `clipped` from the model. Only integer samples are taken to have been clipped. */
 void calo_expect_clipping(calo_noisy *noisy);
 

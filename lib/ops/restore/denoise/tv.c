@@ -3,16 +3,22 @@
  * fast gradient projection of Beck and Teboulle, "Fast gradient-based algorithms for constrained
  * total variation image denoising and deblurring problems" (2009).
  *
- * The paper's weight is the one that removes exactly the noise's variance, which also removes
- * texture; here it is a fixed multiple of the noise. An iteration reaches one pixel further, so
- * with a fixed number of them a tile is exact. */
+ * For a given sigma the weight is the paper's: the one that removes exactly the noise's variance.
+ * That also removes texture, so for measured noise it is a fixed multiple. An iteration reaches one
+ * pixel further, so with a fixed number of them a tile is exact. */
 #include "core/simd.h"
 #include "ops/restore/denoise/local.h"
 
 enum {
-    ITERATIONS = 20, /* three times as many gained 0.004 dB */
-    HALO = ITERATIONS + 1,
+    ITERATIONS = 20,       /* three times as many gained 0.004 dB */
+    PAPER_ITERATIONS = 40, /* a greater weight settles later */
+    BISECTIONS = 7,
 };
+
+static int halo_for(const calo_noisy *noisy)
+{
+    return (noisy->noise.white ? PAPER_ITERATIONS : ITERATIONS) + 1;
+}
 
 /* The flow of each channel, across and down. */
 typedef struct flow {
@@ -84,8 +90,9 @@ static void filter(calo_tile *tile, const calo_surroundings *around, calo_plane 
     calo_rect area = {0, 0, around->scale.width, around->scale.height};
     for (int c = 0; c < around->colours; c++)
         clean[c] = calo_tile_plane(tile, area.width, area.height);
+    const int halo = halo_for(around->noisy);
     float pace = 1;
-    for (int i = 0; i < ITERATIONS; i++) {
+    for (int i = 1; i < halo; i++) {
         const float next_pace = (1 + sqrtf(1 + 4 * pace * pace)) / 2;
         area = calo_rect_grow(area, -1);
         apply_flow(around, &ahead, (calo_rect){area.x, area.y, area.width + 1, area.height + 1},
@@ -98,10 +105,28 @@ static void filter(calo_tile *tile, const calo_surroundings *around, calo_plane 
     }
     apply_flow(around, &present, calo_rect_grow(area, -1), clean);
     for (int c = 0; c < around->colours; c++)
-        clean[c] = calo_plane_inset(clean[c], HALO);
+        clean[c] = calo_plane_inset(clean[c], halo);
+}
+
+/* The weight follows the model, so that is scaled until the filter removes the given sigma. */
+static calo_status meet_constraint(calo_context *ctx, calo_noisy *noisy)
+{
+    const float sigma = noisy->noise.sigma[0][0][0];
+    float stops = 1.5f; /* the search spans half a stop down to two and a half up */
+    calo_noise_scale(&noisy->noise, 2);
+    for (int i = 0; i < BISECTIONS; i++) {
+        float removed;
+        CALO_TRY(calo_try_locally(ctx, noisy, filter, halo_for(noisy), &removed));
+        stops /= 2;
+        calo_noise_scale(&noisy->noise, exp2f(removed < sigma ? stops : -stops));
+    }
+    return CALO_OK;
 }
 
 calo_status calo_denoise_tv(calo_context *ctx, const calo_noisy *noisy, calo_image *to)
 {
-    return calo_denoise_locally(ctx, noisy, filter, HALO, to);
+    calo_noisy weighted = *noisy;
+    if (noisy->noise.white)
+        CALO_TRY(meet_constraint(ctx, &weighted));
+    return calo_denoise_locally(ctx, &weighted, filter, halo_for(noisy), to);
 }

@@ -1,8 +1,8 @@
 /* Coifman and Donoho, "Translation-invariant de-noising" (1995): a hard threshold on Haar's details
  * at every shift, and the mean of all the inverses.
  *
- * The paper's threshold grows with the picture, to nearly 6 sigmas at 12 megapixels, which leaves
- * little of a photograph. Here it is fixed. */
+ * A given sigma has the paper's universal threshold. That grows with the picture, to nearly 6
+ * sigmas at 12 megapixels, and leaves little of a photograph; so for measured noise it is fixed. */
 #include "core/simd.h"
 #include "ops/restore/denoise/local.h"
 
@@ -11,8 +11,14 @@ enum {
     HALO = (1 << LEVELS) - 1,
 };
 
-/* In sigmas; tuned on photographs, whose coarse details are more often signal. */
-static const float thresholds[LEVELS] = {3, 2.4f, 2, 1.7f};
+/* In sigmas. */
+static float threshold_for(const calo_noisy *noisy, int level)
+{
+    /* Tuned on photographs, whose coarse details are more often signal. */
+    static const float fixed[LEVELS] = {3, 2.4f, 2, 1.7f};
+    const float pixels = (float)noisy->image->width * (float)noisy->image->height;
+    return noisy->noise.white ? sqrtf(2 * logf(pixels)) : fixed[level];
+}
 
 /* The orthonormal Haar transform of a square's corners, in reading order. It is its own inverse. */
 VF_INLINE void haar(vf v[4])
@@ -25,12 +31,13 @@ VF_INLINE void haar(vf v[4])
 }
 
 /* Denoises this level and those beyond it. The result lacks their reach on every side. */
-static calo_plane denoise_level(calo_tile *tile, const calo_noise *noise, int channel, int level,
+static calo_plane denoise_level(calo_tile *tile, const calo_noisy *noisy, int channel, int level,
                                 calo_plane plane, calo_plane scale)
 {
     if (level == LEVELS)
         return plane;
-    const float threshold = thresholds[level] * calo_noise_at(noise, level, channel, 0.5f);
+    const float threshold =
+        threshold_for(noisy, level) * calo_noise_at(&noisy->noise, level, channel, 0.5f);
     const int side = 1 << level, further = HALO + 1 - 2 * side;
     const calo_rect squares = {side / 2, side / 2, plane.width - side, plane.height - side};
     scale = calo_plane_crop(scale, squares);
@@ -48,7 +55,7 @@ static calo_plane denoise_level(calo_tile *tile, const calo_noise *noise, int ch
             vf_put(bands[k], x, y, vf_keep(vf_abs(v[k]) >= threshold * vf_at(scale, x, y), v[k]));
     }
 
-    bands[0] = denoise_level(tile, noise, channel, level + 1, bands[0], scale);
+    bands[0] = denoise_level(tile, noisy, channel, level + 1, bands[0], scale);
     for (int k = 1; k < 4; k++)
         bands[k] = calo_plane_inset(bands[k], further);
 
@@ -72,8 +79,7 @@ static void filter(calo_tile *tile, const calo_surroundings *around, calo_plane 
 {
     for (int c = 0; c < around->colours; c++) {
         const size_t mark = calo_tile_mark(tile);
-        clean[c] =
-            denoise_level(tile, &around->noisy->noise, c, 0, around->channel[c], around->scale);
+        clean[c] = denoise_level(tile, around->noisy, c, 0, around->channel[c], around->scale);
         calo_tile_rewind(tile, mark);
     }
 }
