@@ -74,7 +74,8 @@ static const char *value_label(const calo_param *param)
         [CALO_PARAM_NUMBERS] = "LIST",  [CALO_PARAM_PER_FRAME] = "LIST|FILE",
         [CALO_PARAM_TEXT] = "TEXT",     [CALO_PARAM_TEXT_FILE] = "FILE",
         [CALO_PARAM_PICTURE] = "FILE",  [CALO_PARAM_MASK] = "FILE|SHAPE",
-        [CALO_PARAM_OUTPUT] = "FILE",
+        [CALO_PARAM_OUTPUT] = "FILE",   [CALO_PARAM_KERNEL] = "KERNEL",
+        [CALO_PARAM_MAP] = "MAP",
     };
     return param->unit ? param->unit : labels[param->type];
 }

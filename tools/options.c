@@ -78,15 +78,11 @@ static bool is_value(const parser *p, const char *word)
     return word[1] != '-' && (word[2] || !find_short(p, word[1]).param);
 }
 
-bool is_kernel(const calo_param *param)
-{
-    return param->is_text && param->unit && strcmp(param->unit, "KERNEL") == 0;
-}
-
 bool may_name_file(const calo_param *param)
 {
     return param->type == CALO_PARAM_PER_FRAME || param->type == CALO_PARAM_TEXT_FILE ||
-           param->type == CALO_PARAM_PICTURE || param->type == CALO_PARAM_MASK;
+           param->type == CALO_PARAM_PICTURE || param->type == CALO_PARAM_MASK ||
+           param->type == CALO_PARAM_KERNEL || param->type == CALO_PARAM_MAP;
 }
 
 /* `value` is what was attached to the option, or NULL. */

@@ -22,9 +22,6 @@ int table_length(const calo_param *table);
 /* Whether an option may name a file to read. */
 bool may_name_file(const calo_param *param);
 
-/* Whether an option reads or writes a blur kernel, which may be a text or a picture. */
-bool is_kernel(const calo_param *param);
-
 /* The letter that stands for an option, or 0. */
 char short_option(const calo_param *param);
 

@@ -161,7 +161,7 @@ static output *add_output(const request *asked, job *to, const char *pattern, in
 /* Of a job with so many inputs. */
 static int result_count(const request *asked, int inputs)
 {
-    int frames = asked->op == &calo_degrade_op ? calo_degrade_frame_count(asked->own.values) : 0;
+    int frames = asked->op->frame_count ? asked->op->frame_count(asked->own.values) : 0;
     return frames > 0 ? frames : asked->op->arity == CALO_MANY_TO_MANY ? inputs : 1;
 }
 
@@ -201,7 +201,7 @@ job *plan_add(plan *jobs, char *const *inputs, int count, calo_format format)
         output *extra = add_output(asked, added, extra_pattern(asked, param), 0, format);
         extra->extra = param;
         extra->format = calo_format_of_path(extra->path);
-        extra->is_text = param->is_text && !(is_kernel(param) && extra->format);
+        extra->is_text = param->is_text && !(param->or_picture && extra->format);
     }
     return added;
 }

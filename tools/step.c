@@ -37,12 +37,6 @@ static calo_status open_per_frame(attempt *work, const calo_param *param, const 
     return calo_load_text(work->ctx, openable(typed), &held->text);
 }
 
-/* Depth and normals keep their channels and their range, which a mask does not. */
-static bool is_map(const calo_param *param)
-{
-    return param->unit && strcmp(param->unit, "MAP") == 0;
-}
-
 static calo_status open_companion(attempt *work, const request *asked, const calo_param *param,
                                   companion *held)
 {
@@ -56,18 +50,21 @@ static calo_status open_companion(attempt *work, const request *asked, const cal
         *picture_field(param, params) = held->picture;
         return CALO_OK;
     }
-    case CALO_PARAM_MASK:
-        if (is_kernel(param))
-            TRY(calo_load_kernel(work->ctx, openable(typed), &asked->common.load, &held->picture));
-        else if (is_map(param))
-            TRY(load_picture(work, typed,
-                             &(calo_load_options){CALO_ASSUME_DATA, asked->common.load.accept},
-                             &held->picture));
-        else /* a shape is only checked here, and drawn for each job */
-            TRY(calo_load_mask_for(work->ctx, openable(typed), NULL, &asked->common.load,
-                                   &held->picture));
+    case CALO_PARAM_MASK: /* a shape is only checked here, and drawn for each job */
+        TRY(calo_load_mask_for(work->ctx, openable(typed), NULL, &asked->common.load,
+                               &held->picture));
         *picture_field(param, params) = held->picture;
         return CALO_OK;
+    case CALO_PARAM_KERNEL:
+        TRY(calo_load_kernel(work->ctx, openable(typed), &asked->common.load, &held->picture));
+        *picture_field(param, params) = held->picture;
+        return CALO_OK;
+    case CALO_PARAM_MAP: {
+        const calo_load_options load = {CALO_ASSUME_DATA, asked->common.load.accept};
+        TRY(load_picture(work, typed, &load, &held->picture));
+        *picture_field(param, params) = held->picture;
+        return CALO_OK;
+    }
     case CALO_PARAM_TEXT_FILE:
         TRY(calo_load_text(work->ctx, openable(typed), &held->text));
         return calo_param_parse(work->ctx, param, (const char *)held->text->data, params);

@@ -86,6 +86,8 @@ static bool is_given(const calo_param *param, const void *params)
         return *FIELD(const char *const, param, params) != NULL;
     case CALO_PARAM_PICTURE:
     case CALO_PARAM_MASK:
+    case CALO_PARAM_KERNEL:
+    case CALO_PARAM_MAP:
         return *FIELD(const calo_image *const, param, params) != NULL;
     default:
         return true;

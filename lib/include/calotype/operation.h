@@ -57,6 +57,8 @@ typedef enum calo_param_type {
     CALO_PARAM_PICTURE,   /* const calo_image *: a file, brought to the first input's space */
     CALO_PARAM_MASK,      /* const calo_image *: a file read as plain numbers, or a shape */
     CALO_PARAM_OUTPUT,    /* bool, which asks for an extra: the file to write it to */
+    CALO_PARAM_KERNEL,    /* const calo_image *: a blur, as a text, a picture or a formula */
+    CALO_PARAM_MAP,       /* const calo_image *: depth or normals, with their channels and range */
 } calo_param_type;
 
 typedef struct calo_choice {
@@ -76,8 +78,9 @@ typedef struct calo_param {
     const char *unit;           /* stands for the value in help, such as "STOPS" or "X,Y" */
     const char *help;
     bool required;
-    bool is_text; /* for an output: a text, not a picture */
-    bool gathers; /* for a flag: it makes the operation CALO_MANY_TO_ONE, as "burst" does */
+    bool is_text;    /* for an output: a text, not a picture */
+    bool or_picture; /* for a text output: a picture too, if the file is named like one */
+    bool gathers;    /* for a flag: it makes the operation CALO_MANY_TO_ONE, as "burst" does */
     /* For a mask: the picture parameter whose size a shape is drawn at. NULL: the first input. */
     const char *sized_like;
     calo_raw_form raw; /* for a picture: how a raw file is loaded, if not as the inputs are */
@@ -123,6 +126,8 @@ typedef struct calo_op {
      * one colour space. */
     calo_status (*run)(calo_context *ctx, calo_frames inputs, const void *params,
                        calo_result *result);
+    /* How many `frames` one input will give, or 0 for a single `image`. May be NULL. */
+    int (*frame_count)(const void *params);
 } calo_op;
 
 /* Every operation, in a list that ends with NULL. */

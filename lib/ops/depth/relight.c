@@ -29,7 +29,7 @@ static const calo_choice fogs[] = {
 
 static const calo_param table[] = {
     CALO_DEPTH_ROWS(AT(depth)),
-    {"normals", CALO_PARAM_MASK, AT(normals), .unit = "MAP",
+    {"normals", CALO_PARAM_MAP, AT(normals),
      .help = "the way that each surface faces, instead of --depth or beside it"},
     {"green", CALO_PARAM_CHOICE, AT(green), "auto", .choices = greens, .unit = "WAY",
      .help = "where the normals' green points"},

@@ -54,7 +54,7 @@ static const calo_param table[] = {
      .help = "bend it as undistort's --coeffs say; -0.1 is a barrel"},
     {"vignette", CALO_PARAM_NUMBERS, AT(vignette), NULL, -100, 100, .unit = "K1,K2,K3",
      .help = "darken it as devignette's --coeffs say; -0.5 takes a stop from the corners"},
-    {"blur", CALO_PARAM_MASK, AT(blur), .unit = "KERNEL", .is_text = true,
+    {"blur", CALO_PARAM_KERNEL, AT(blur),
      .help = "gaussian:SIGMA, disc:RADIUS, motion:LENGTH,ANGLE, shake:SIZE,SEED, or a file as for "
              "deblur's --kernel"},
     {"reduce", CALO_PARAM_INTEGER, AT(reduce), "1", 1, 32, .unit = "FACTOR",
@@ -125,6 +125,11 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *untype
     return calo_shoot(ctx, scene, params, result);
 }
 
+static int frame_count(const void *params)
+{
+    return calo_degrade_frame_count(params);
+}
+
 const calo_op calo_degrade_op = {
     .name = "degrade",
     .summary = "spoil a picture in known ways, to test what restores it",
@@ -145,6 +150,7 @@ const calo_op calo_degrade_op = {
     .params = table,
     .params_size = sizeof(calo_degrade_params),
     .run = run,
+    .frame_count = frame_count,
 };
 
 calo_degrade_params calo_degrade_defaults(void)
