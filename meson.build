@@ -14,6 +14,8 @@ add_project_arguments(
   '-fno-math-errno',
   '-ffp-contract=fast',
   cc.get_supported_arguments(
+    # In gcc 12 this pass loses sums that are added into overlapping vectors.
+    '-fno-predictive-commoning',
     '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla', '-Wformat=2', '-Wundef',
     '-Wno-format-nonliteral', '-Wno-missing-field-initializers', '-Wno-missing-braces',
   ),
