@@ -44,7 +44,7 @@ calo_block calo_block_new(calo_tile *tile, calo_rect area, int colours, bool alp
 calo_block calo_block_load(calo_tile *tile, calo_view view, calo_rect area)
     CALO_PER_ISA(calo_block_load);
 
-/* Stores the part of the block that lies in the tile, rounded and clipped to the picture's type.
+/* Stores the tile's area from a block that covers it, rounded and clipped to the picture's type.
  * Grey is repeated into RGB; missing alpha is opaque; NaN is stored as 0. */
 void calo_block_store(calo_tile *tile, calo_view view, const calo_block *block)
     CALO_PER_ISA(calo_block_store);

@@ -62,12 +62,15 @@ void calo_plane_copy(calo_plane from, calo_plane to);
 
 /* What lies beyond a picture's edge. */
 typedef enum calo_edge {
-    CALO_MIRROR, /* 2 1 0 1 2 */
-    CALO_REPEAT, /* 0 0 0 1 2 */
+    CALO_MIRROR,  /* 2 1 0 1 2 */
+    CALO_REPEAT,  /* 0 0 0 1 2 */
+    CALO_REFLECT, /* 1 0 0 1 2 */
 } calo_edge;
 
 static inline int calo_edge_index(calo_edge edge, int index, int count)
 {
+    if (edge == CALO_REFLECT) /* a mirror between the samples is one on a grid twice as fine */
+        return calo_mirror(2 * index + 1, 2 * count + 1) / 2;
     return edge == CALO_MIRROR ? calo_mirror(index, count) : calo_clampi(index, 0, count - 1);
 }
 

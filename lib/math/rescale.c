@@ -19,12 +19,6 @@ enum {
     ABREAST = 4,
 };
 
-static int reflect(int index, int size)
-{
-    const int folded = (index < 0 ? -1 - index : index) % (2 * size);
-    return folded < size ? folded : 2 * size - 1 - folded;
-}
-
 /* `offsets` say where each new sample's first tap lies from it. */
 static void fill_table(calo_filter filter, float step, const float *offsets, calo_plane table)
 {
@@ -46,7 +40,7 @@ static void fold_at_edges(calo_tile *tile, int origin, int size, calo_weights *w
     int *folded = calo_tile_alloc(tile, reach, sizeof *folded);
     int low = size, high = 0;
     for (int j = 0; j < reach; j++) {
-        folded[j] = reflect(origin + j, size);
+        folded[j] = calo_edge_index(CALO_REFLECT, origin + j, size);
         low = calo_mini(low, folded[j]);
         high = calo_maxi(high, folded[j]);
     }
