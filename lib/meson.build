@@ -10,6 +10,7 @@ embed = [find_program('python3'), files('embed.py')]
 
 subdir('core')
 subdir('math')
+subdir('models')
 subdir('ops')
 subdir('io')
 subdir('file')

@@ -25,6 +25,7 @@ simd_suites += [
   'ops/devignette',
   'ops/fuse',
   'ops/hybrid',
+  'ops/learned',
   'ops/mask',
   'ops/matte',
   'ops/merge',

@@ -2,9 +2,10 @@
 
 #include "ops/camera/demosaic/bayer.h"
 #include "support/degraded.h"
+#include "support/parts.h"
 
 enum {
-    METHODS = CALO_DEMOSAIC_REFINED + 1,
+    METHODS = CALO_DEMOSAIC_LEARNED + 1,
     PATTERNS = 4,
 };
 
@@ -46,16 +47,6 @@ static double rings_and_discs(int x, int y, int channel)
     return channel == (x / 24 + y / 24) % 3 ? 0.1 + 0.8 / (1 + exp(2 * (from_centre - 8))) : 0.1;
 }
 
-/* On the same samples. */
-static calo_image *part_of(const calo_image *image, int x, int y, int width, int height)
-{
-    calo_image *part;
-    OK(calo_image_wrap(ctx, width, height, image->channels, image->type,
-                       (char *)calo_image_row(image, y) + x * calo_pixel_size(image), image->stride,
-                       &part));
-    return keep(part);
-}
-
 static calo_image *inner(const calo_image *image, int border)
 {
     return part_of(image, border, border, image->width - 2 * border, image->height - 2 * border);
@@ -82,16 +73,6 @@ static calo_status try_demosaic(const calo_image *mosaic, calo_demosaic_params p
     calo_status status = calo_demosaic(ctx, mosaic, &params, &result);
     calo_result_clear(&result);
     return status;
-}
-
-static double psnr(const calo_image *a, const calo_image *b)
-{
-    double sum = 0;
-    for (int i = 0; i < a->width * a->height * 3; i++) {
-        const int x = i / 3 % a->width, y = i / 3 / a->width;
-        sum += pow(sample_at(a, x, y, i % 3) - sample_at(b, x, y, i % 3), 2);
-    }
-    return -10 * log10(sum / (a->width * a->height * 3));
 }
 
 START_TEST(a_flat_colour_comes_back_to_the_very_edge)
@@ -145,6 +126,12 @@ START_TEST(measured_samples_are_kept)
 }
 END_TEST
 
+/* The network's sums depend on where a tile starts. */
+static double rounding_of(calo_demosaic_method method)
+{
+    return method == CALO_DEMOSAIC_LEARNED ? 1e-4 : 0;
+}
+
 /* A crop moves the tiles' seams and, by an odd offset, changes the pattern. */
 START_TEST(the_result_does_not_depend_on_the_tiles)
 {
@@ -155,7 +142,8 @@ START_TEST(the_result_does_not_depend_on_the_tiles)
         const int x = 12 + pattern % 2, y = 10 + pattern / 2;
         calo_image *part = demosaiced(part_of(mosaic, x, y, width, height), with(_i, pattern));
         calo_image *expected = part_of(whole, x, y, width, height);
-        ck_assert_double_eq(worst_error(inner(part, border), inner(expected, border)), 0);
+        ck_assert_double_le(worst_error(inner(part, border), inner(expected, border)),
+                            rounding_of(_i));
     }
 }
 END_TEST
@@ -163,6 +151,7 @@ END_TEST
 typedef struct single_tile {
     const calo_image *mosaic, *colour;
     calo_demosaic_method method;
+    calo_network *network;
 } single_tile;
 
 static void run_single_tile(calo_tile *tile, const void *data)
@@ -173,7 +162,8 @@ static void run_single_tile(calo_tile *tile, const void *data)
     const calo_block stored =
         CALO_DISPATCH(calo_block_load)(tile, (calo_view){job->mosaic}, calo_rect_grow(area, halo));
     const calo_block colour = CALO_DISPATCH(calo_demosaic_tile)(
-        tile, stored.colour[0], (calo_bayer){CALO_BAYER_GRBG, job->method}, area);
+        tile, stored.colour[0], (calo_bayer){CALO_BAYER_GRBG, job->method, .network = job->network},
+        area);
     CALO_DISPATCH(calo_block_store)(tile, (calo_view){job->colour}, &colour);
 }
 
@@ -181,9 +171,11 @@ START_TEST(a_tile_may_be_wide_and_start_anywhere)
 {
     single_tile job = {noise_picture(601, 7, 1, CALO_U16, 6), flat_picture(601, 7, 3, CALO_U16, 0),
                        _i};
+    OK(CALO_DISPATCH(calo_demosaic_network)(ctx, _i, &job.network));
+    keep(job.network);
     OK(calo_tiles(ctx, &(calo_job){601, 7, run_single_tile, &job, 601, 7}));
-    ck_assert_double_eq(worst_error(job.colour, demosaiced(job.mosaic, with(_i, CALO_BAYER_GRBG))),
-                        0);
+    ck_assert_double_le(worst_error(job.colour, demosaiced(job.mosaic, with(_i, CALO_BAYER_GRBG))),
+                        rounding_of(_i));
 }
 END_TEST
 
@@ -207,12 +199,13 @@ START_TEST(the_adaptive_methods_beat_the_linear_ones)
     calo_image *truth = painted(rings_and_discs, 96, 96, CALO_U16);
     double scores[METHODS];
     for (int method = 0; method < METHODS; method++)
-        scores[method] = psnr(demosaiced(mosaic_of(truth, 0), with(method, 0)), truth);
+        scores[method] = decibels(demosaiced(mosaic_of(truth, 0), with(method, 0)), truth);
     ck_assert_double_ge(scores[CALO_DEMOSAIC_MALVAR], scores[CALO_DEMOSAIC_BILINEAR] + 3);
     for (int method = CALO_DEMOSAIC_AHD; method < METHODS; method++)
         ck_assert_double_ge(scores[method], scores[CALO_DEMOSAIC_MALVAR] + 1);
     ck_assert_double_ge(scores[CALO_DEMOSAIC_GUIDED], scores[CALO_DEMOSAIC_RCD] + 1);
     ck_assert_double_ge(scores[CALO_DEMOSAIC_REFINED], scores[CALO_DEMOSAIC_GUIDED]);
+    ck_assert_double_ge(scores[CALO_DEMOSAIC_LEARNED], scores[CALO_DEMOSAIC_REFINED]);
 }
 END_TEST
 

@@ -21,6 +21,7 @@ typedef enum calo_demosaic_method {
     CALO_DEMOSAIC_GBTF,
     CALO_DEMOSAIC_GUIDED,
     CALO_DEMOSAIC_REFINED,
+    CALO_DEMOSAIC_LEARNED,
 } calo_demosaic_method;
 
 typedef struct calo_demosaic_params {

@@ -14,6 +14,7 @@ typedef enum calo_denoise_method {
     CALO_DENOISE_DCT,
     CALO_DENOISE_NLM,
     CALO_DENOISE_BM3D,
+    CALO_DENOISE_LEARNED,
 } calo_denoise_method;
 
 typedef struct calo_denoise_params {

@@ -8,6 +8,8 @@ typedef enum calo_superres_method {
     CALO_SUPERRES_BICUBIC, /* Keys's, with a = -0.5: the papers' baseline */
     CALO_SUPERRES_LANCZOS,
     CALO_SUPERRES_BACKPROJECTION, /* sharpened until it shrinks back to the input */
+    CALO_SUPERRES_LEARNED,        /* a small built-in network */
+    CALO_SUPERRES_DEEP,           /* a larger one */
 } calo_superres_method;
 
 typedef struct calo_superres_params {

@@ -9,15 +9,16 @@
 #define AT(field) offsetof(calo_demosaic_params, field)
 
 const calo_choice calo_demosaic_methods[] = {
-    {"refined", CALO_DEMOSAIC_REFINED, "guided, then again with a better green: the cleanest"},
+    {"learned", CALO_DEMOSAIC_LEARNED, "a small built-in network: the cleanest"},
+    {"refined", CALO_DEMOSAIC_REFINED, "guided, then again with a better green"},
     {"guided", CALO_DEMOSAIC_GUIDED, "red and blue take as much of green's detail as fits them"},
     {"gbtf", CALO_DEMOSAIC_GBTF, "Pekkucuksen and Altunbasak's: for fine, muted texture"},
     {"rcd", CALO_DEMOSAIC_RCD, "ratio-corrected: little overshoot at hard edges"},
     {"ahd", CALO_DEMOSAIC_AHD, "Hirakawa and Parks's adaptive homogeneity"},
     {"malvar", CALO_DEMOSAIC_MALVAR, "Malvar, He and Cutler's linear filters"},
     {"bilinear", CALO_DEMOSAIC_BILINEAR, "the mean of the nearest samples: soft, with fringes"},
-    {"auto", CALO_DEMOSAIC_REFINED},
-    {"best", CALO_DEMOSAIC_REFINED},
+    {"auto", CALO_DEMOSAIC_LEARNED},
+    {"best", CALO_DEMOSAIC_LEARNED},
     {"fast", CALO_DEMOSAIC_GUIDED},
     {0},
 };
@@ -140,7 +141,9 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, 
     const calo_image *image = inputs.images[0];
     CALO_TRY(check_options(ctx, params));
     const bool linear = image->kind != CALO_DATA && calo_curve_is_linear(&image->space.curve);
-    calo_mosaic mosaic = {image, {params->pattern, params->method, linear}};
+    CALO_SCOPED calo_network *network = NULL;
+    CALO_TRY(CALO_DISPATCH(calo_demosaic_network)(ctx, params->method, &network));
+    calo_mosaic mosaic = {image, {params->pattern, params->method, linear, network}};
 
     const double full = full_scale(image->type), highest = highest_level(image, params->input_bits);
     calo_mosaic_survey survey = {.patterns = ~0u};

@@ -181,6 +181,9 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *params
 
     calo_stage(ctx, "developing", 0.95);
     CALO_TRY(new_picture(ctx, &job, &result->image));
+    CALO_SCOPED calo_network *network = NULL;
+    CALO_TRY(CALO_DISPATCH(calo_demosaic_network)(ctx, job.params.method, &network));
+    job.network = network;
     return CALO_DISPATCH(calo_render_raw)(ctx, &job, result->image);
 }
 

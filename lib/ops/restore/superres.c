@@ -2,15 +2,18 @@
 #include <math.h>
 
 #include "core/operation.h"
+#include "models/weights.h"
 #include "ops/restore/superres/enlarge.h"
 #include "ops/restore/superres/fusion.h"
 
 #define AT(field) offsetof(calo_superres_params, field)
 
 static const calo_choice methods[] = {
-    {"auto", CALO_SUPERRES_BACKPROJECTION},
+    {"auto", CALO_SUPERRES_LEARNED},
     {"fast", CALO_SUPERRES_BACKPROJECTION},
-    {"best", CALO_SUPERRES_BACKPROJECTION},
+    {"best", CALO_SUPERRES_DEEP},
+    {"learned", CALO_SUPERRES_LEARNED, "a small built-in network: crisp edges, no ringing"},
+    {"deep", CALO_SUPERRES_DEEP, "a network three times as large: cleaner lines and patterns"},
     {"bicubic", CALO_SUPERRES_BICUBIC, "the baseline of the papers"},
     {"lanczos", CALO_SUPERRES_LANCZOS, "three lobes: a little sharper"},
     {"backprojection", CALO_SUPERRES_BACKPROJECTION,
@@ -39,6 +42,10 @@ static calo_status enlarge(calo_context *ctx, const calo_image *from, calo_super
         return CALO_DISPATCH(calo_enlarge_by_filter)(ctx, from, CALO_BICUBIC, to);
     case CALO_SUPERRES_LANCZOS:
         return CALO_DISPATCH(calo_enlarge_by_filter)(ctx, from, CALO_LANCZOS, to);
+    case CALO_SUPERRES_LEARNED:
+        return CALO_DISPATCH(calo_enlarge_by_network)(ctx, from, calo_superres_small_weights, to);
+    case CALO_SUPERRES_DEEP:
+        return CALO_DISPATCH(calo_enlarge_by_network)(ctx, from, calo_superres_large_weights, to);
     default:
         return CALO_DISPATCH(calo_enlarge_by_backprojection)(ctx, from, to);
     }

@@ -1,4 +1,4 @@
 simd_sources += files('mosaic.c', 'patch.c', 'survey.c')
 
 # The methods.
-simd_sources += files('ahd.c', 'bilinear.c', 'gbtf.c', 'guided.c', 'malvar.c', 'rcd.c')
+simd_sources += files('ahd.c', 'bilinear.c', 'gbtf.c', 'guided.c', 'learned.c', 'malvar.c', 'rcd.c')

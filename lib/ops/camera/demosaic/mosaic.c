@@ -70,5 +70,6 @@ calo_status calo_interpolate_mosaic(calo_context *ctx, const calo_mosaic *mosaic
 {
     return calo_tiles(ctx, &(calo_job){colour->width, colour->height, interpolate_tile,
                                        &(interpolating){mosaic, colour}, CALO_DEMOSAIC_TILE_WIDTH,
-                                       CALO_DEMOSAIC_TILE_HEIGHT, .progress = true});
+                                       calo_demosaic_tile_height(mosaic->bayer.method),
+                                       .progress = true});
 }

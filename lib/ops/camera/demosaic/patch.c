@@ -6,7 +6,7 @@ static const calo_demosaicer *const demosaicers[] = {
     [CALO_DEMOSAIC_BILINEAR] = &calo_bilinear, [CALO_DEMOSAIC_MALVAR] = &calo_malvar,
     [CALO_DEMOSAIC_AHD] = &calo_ahd,           [CALO_DEMOSAIC_RCD] = &calo_rcd,
     [CALO_DEMOSAIC_GBTF] = &calo_gbtf,         [CALO_DEMOSAIC_GUIDED] = &calo_guided,
-    [CALO_DEMOSAIC_REFINED] = &calo_refined,
+    [CALO_DEMOSAIC_REFINED] = &calo_refined,   [CALO_DEMOSAIC_LEARNED] = &calo_learned,
 };
 
 /* One more than the reach, as an area is widened to whole 2x2 blocks. */
@@ -83,7 +83,8 @@ static void demosaic_patch(calo_tile *tile, calo_plane mosaic, calo_bayer bayer,
 {
     const calo_demosaicer *method = demosaicers[bayer.method];
     const size_t mark = calo_tile_mark(tile);
-    bayer_patch patch = {tile, part.width + 2 * method->reach, part.height, method->reach};
+    bayer_patch patch = {tile, part.width + 2 * method->reach, part.height, method->reach,
+                         bayer.network};
     const bool curved = bayer.linear && method->perceptual;
     patch.mosaic = calo_patch_field(&patch);
     for (int c = 0; c < 3; c++)

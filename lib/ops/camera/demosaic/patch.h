@@ -6,8 +6,7 @@
 #ifndef CALO_OPS_CAMERA_DEMOSAIC_PATCH_H
 #define CALO_OPS_CAMERA_DEMOSAIC_PATCH_H
 
-#include "core/cpu.h"
-#include "core/tiles.h"
+#include "math/network.h"
 
 enum {
     PATCH_PITCH = 9 * CALO_MAX_LANES, /* of half a row: an odd number of cache lines */
@@ -21,6 +20,7 @@ typedef struct bayer_patch {
     int columns; /* with the halo on both sides */
     int rows;    /* without it: the halo's rows count from -halo, and from `rows` */
     int halo;
+    const calo_network *network;
     field mosaic;
     field colour[3]; /* each holds its measured samples, and the method fills in the others */
 } bayer_patch;
@@ -38,6 +38,7 @@ extern const calo_demosaicer calo_rcd CALO_PER_ISA(calo_rcd);
 extern const calo_demosaicer calo_gbtf CALO_PER_ISA(calo_gbtf);
 extern const calo_demosaicer calo_guided CALO_PER_ISA(calo_guided);
 extern const calo_demosaicer calo_refined CALO_PER_ISA(calo_refined);
+extern const calo_demosaicer calo_learned CALO_PER_ISA(calo_learned);
 
 /* A field with undefined values. */
 field calo_patch_field(const bayer_patch *patch) CALO_PER_ISA(calo_patch_field);

@@ -13,6 +13,7 @@
 #include <string.h>
 
 #include "core/block.h"
+#include "math/network.h"
 
 /* In stops: what the natural look gives a frame that it is not to judge. Cameras expose below
  * middle grey by about this much, to keep their highlights. */
@@ -22,7 +23,8 @@ typedef struct calo_development {
     const calo_image *raw;
     calo_sensor sensor;
     calo_develop_params params;
-    float multipliers[4]; /* the least is 1 */
+    float multipliers[4];        /* the least is 1 */
+    const calo_network *network; /* the demosaicing method's */
 } calo_development;
 
 static inline calo_sensor calo_sensor_of(const calo_image *raw)

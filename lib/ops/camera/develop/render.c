@@ -102,7 +102,7 @@ calo_status calo_render_raw(calo_context *ctx, const calo_development *job,
     const float brightest =
         calo_recovers(job) ? calo_highest_ceiling(job) : calo_lowest_ceiling(job);
     r.tones = curve_up_to(calo_maxf(r.gain * brightest, lowest_white));
-    return calo_tiles(ctx, &(calo_job){picture->width, picture->height, render_tile, &r,
-                                       CALO_DEMOSAIC_TILE_WIDTH, CALO_DEMOSAIC_TILE_HEIGHT,
-                                       .progress = true});
+    return calo_tiles(
+        ctx, &(calo_job){picture->width, picture->height, render_tile, &r, CALO_DEMOSAIC_TILE_WIDTH,
+                         calo_demosaic_tile_height(job->params.method), .progress = true});
 }

@@ -142,7 +142,8 @@ static calo_plane with_highlights(calo_tile *tile, const calo_development *job, 
 
 static void load_bayer(calo_tile *tile, const calo_development *job, calo_plane colours[4])
 {
-    const calo_bayer bayer = {job->sensor.pattern, job->params.method, .linear = true};
+    const calo_bayer bayer = {job->sensor.pattern, job->params.method, .linear = true,
+                              job->network};
     const calo_rect needed = calo_rect_grow(tile->area, calo_demosaic_halo(bayer.method));
     calo_plane mosaic = load_mosaic(tile, job, calo_rect_grow(needed, HOT_REACH + RECOVERY_REACH));
     mosaic = inside(mosaic, HOT_REACH);

@@ -28,5 +28,6 @@ simd_sources += files(
   'bm3d.c',
   'bm3d/filter.c',
   'bm3d/match.c',
+  'learned.c',
   'nlm.c',
 )
