@@ -148,7 +148,7 @@ START_TEST(no_ringing_creeps_in_from_the_borders)
     const calo_image *sharp = deblur(photograph(taken), params), *truth = truth_of(taken);
     const double top = rms_in(sharp, truth, REACH, REACH, 86, 10);
     const double left = rms_in(sharp, truth, REACH, REACH, 10, 86);
-    ck_assert_double_lt(fmax(top, left), 1 + 1.5 * rms_in(sharp, truth, 28, 28, 40, 40));
+    ck_assert_double_lt(fmax(top, left), 5.5);
 }
 
 /* A post against an even sky, which a straight line's lost frequencies would repeat. */
@@ -205,6 +205,37 @@ START_TEST(tiles_leave_no_seams_and_threads_no_trace)
     ck_assert_double_eq(worst_error(deblur(blurred, params), tiled), 0);
 }
 
+/* Upright bars on the left, whose echoes run on into an even sky. */
+static double fence(int x, int y, int c)
+{
+    return x < 70 && (x + 990) % 37 < 15 ? 0.02 : 0.5 + 0.01 * c + 1e-5 * y;
+}
+
+/* Nothing in the scene changes from row to row, so a row that differs from the last is a seam. */
+START_TEST(echoes_do_not_jump_where_tiles_meet)
+{
+    const shot taken = {fence, 150, 900, 1, formula("motion:45,20"), 0.3};
+    const calo_image *sharp = deblur(photograph(taken), by(taken.kernel, CALO_DEBLUR_DCT));
+    double worst = 0, mean = 0;
+    for (int y = 50; y < 850; y++) {
+        double jump = 0;
+        for (int x = 0; x < taken.width; x++)
+            jump += fabs(sample_at(sharp, x, y, 0) - sample_at(sharp, x, y - 1, 0));
+        worst = fmax(worst, jump);
+        mean += jump / 800;
+    }
+    ck_assert_double_lt(worst / mean, 6);
+}
+
+/* Wherever tiles overlap, their shares add up to the whole and each lies in its place. */
+START_TEST(a_faint_blur_leaves_a_picture_of_many_tiles_as_it_was)
+{
+    const calo_image *image = noise_picture(1203, 701, 2 * _i + 1, _i ? CALO_U16 : CALO_U8, 1);
+    calo_deblur_params params = by(formula("gaussian:0.15"), CALO_DEBLUR_RICHARDSON_LUCY);
+    params.iterations = 1;
+    ck_assert_double_lt(worst_error(deblur(image, params), image), 1.1 / 255);
+}
+
 static double estimate(const calo_image *image, const calo_image *kernel, const char *option)
 {
     const calo_deblur_params params = by(kernel, CALO_DEBLUR_WIENER);
@@ -226,6 +257,28 @@ START_TEST(a_wrong_kernel_is_told_from_the_right_one)
     const calo_image *blurred = photograph((shot){rubble, 192, 192, 1, right, 0.5});
     ck_assert_double_lt(estimate(blurred, right, "--kernel-error"), 0.01);
     ck_assert_double_gt(estimate(blurred, wrong, "--kernel-error"), 0.04);
+}
+
+static double chessboard(int x, int y, int c)
+{
+    return ((x + 160) / 16 + (y + 160) / 16) % 2 ? 0.65 : 0.05 + 0.01 * c;
+}
+
+START_TEST(a_pattern_is_not_taken_for_a_wrong_kernel)
+{
+    const shot taken = {chessboard, 256, 256, 1, formula("motion:15,20"), 1};
+    ck_assert_double_lt(estimate(photograph(taken), taken.kernel, "--kernel-error"), 0.01);
+}
+
+START_TEST(a_speck_or_a_hole_is_not_taken_for_a_wrong_kernel)
+{
+    const shot taken = {rubble, 192, 192, 2, formula("motion:11,20"), 0.3};
+    calo_image *blurred = photograph(taken);
+    set_sample(blurred, 96, 96, 0, 0);
+    ck_assert_double_lt(estimate(blurred, taken.kernel, "--kernel-error"), 0.01);
+    for (int i = 0; i < 40 * 40; i++)
+        set_sample(blurred, 80 + i % 40, 80 + i / 40, 1, 0);
+    ck_assert_double_lt(estimate(blurred, taken.kernel, "--kernel-error"), 0.01);
 }
 
 START_TEST(a_wrong_kernel_rings_less_for_being_noticed)
@@ -258,9 +311,10 @@ enum {
     SIDE = 192
 };
 
-static calo_image *radiance(double exposure)
+static calo_image *radiance_of(double (*scene)(int x, int y, int c), const calo_image *kernel,
+                               double exposure)
 {
-    const shot taken = {dusk, SIDE, SIDE, 1, shake()};
+    const shot taken = {scene, SIDE, SIDE, 1, kernel};
     calo_image *image = flat_picture(SIDE, SIDE, 1, CALO_F32, 0);
     uint64_t seed = 1;
     for (int y = 0; y < SIDE; y++)
@@ -286,19 +340,39 @@ static double radiance_error(const calo_image *image, double exposure)
 START_TEST(radiance_is_restored_at_any_scale)
 {
     const double exposure = _i ? 1e4 : 1e-3;
-    const calo_image *blurred = radiance(exposure);
+    const calo_image *blurred = radiance_of(dusk, shake(), exposure);
     ck_assert_double_lt(radiance_error(deblur(blurred, by(shake(), CALO_DEBLUR_DCT)), exposure),
                         0.6 * radiance_error(blurred, exposure));
 }
 
-START_TEST(an_infinite_sample_spoils_nothing)
+START_TEST(an_infinite_or_nan_sample_spoils_nothing)
 {
-    calo_image *blurred = radiance(1);
-    blurred->kind = CALO_DISPLAY;
+    const double faults[] = {INFINITY, -INFINITY, NAN};
+    calo_image *blurred = radiance_of(dusk, shake(), 1);
+    blurred->kind = _i % 2 ? CALO_RADIANCE : CALO_DISPLAY;
     const double clean = radiance_error(deblur(blurred, by(shake(), CALO_DEBLUR_DCT)), 1);
-    set_sample(blurred, 120, 80, 0, INFINITY);
-    ck_assert_double_lt(radiance_error(deblur(blurred, by(shake(), CALO_DEBLUR_DCT)), 1),
-                        1.1 * clean);
+    set_sample(blurred, 120, 80, 0, faults[_i / 2]);
+    set_sample(blurred, 0, 150, 0, faults[_i / 2]);
+    const calo_image *sharp = deblur(blurred, by(shake(), CALO_DEBLUR_DCT));
+    ck_assert_double_lt(radiance_error(sharp, 1), 1.1 * clean);
+    ck_assert_double_eq_tol(sample_at(sharp, 120, 80, 0) / dusk(120, 80, 0), 1, 0.2);
+}
+
+/* A room, and a window that is a hundred times brighter. */
+static double room(int x, int y, int c)
+{
+    return x < 96 ? 100 * rubble(x, y, c) : 0.3;
+}
+
+START_TEST(a_window_does_not_ring_in_a_dark_room)
+{
+    const calo_image *line = formula("motion:15,20");
+    const calo_image *sharp = deblur(radiance_of(room, line, 1), by(line, CALO_DEBLUR_DCT));
+    double error = 0;
+    for (int y = 0; y < SIDE; y++)
+        for (int x = 120; x < SIDE; x++)
+            error += fabs(sample_at(sharp, x, y, 0) / room(x, y, 0) - 1) / (SIDE * (SIDE - 120));
+    ck_assert_double_lt(error, 0.02);
 }
 
 START_TEST(a_flat_picture_of_any_kind_stays_flat)
@@ -326,12 +400,17 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_long_straight_motion_leaves_no_echoes);
     tcase_add_loop_test(tests, a_clipped_lamp_shrinks_and_does_not_ring, 0, METHODS);
     tcase_add_loop_test(tests, tiles_leave_no_seams_and_threads_no_trace, 0, METHODS);
+    tcase_add_test(tests, echoes_do_not_jump_where_tiles_meet);
+    tcase_add_loop_test(tests, a_faint_blur_leaves_a_picture_of_many_tiles_as_it_was, 0, 2);
     tcase_add_test(tests, the_noise_is_measured);
     tcase_add_test(tests, a_wrong_kernel_is_told_from_the_right_one);
+    tcase_add_test(tests, a_pattern_is_not_taken_for_a_wrong_kernel);
+    tcase_add_test(tests, a_speck_or_a_hole_is_not_taken_for_a_wrong_kernel);
     tcase_add_test(tests, a_wrong_kernel_rings_less_for_being_noticed);
     tcase_add_test(tests, what_is_transparent_does_not_show);
     tcase_add_loop_test(tests, radiance_is_restored_at_any_scale, 0, 2);
-    tcase_add_test(tests, an_infinite_sample_spoils_nothing);
+    tcase_add_loop_test(tests, an_infinite_or_nan_sample_spoils_nothing, 0, 6);
+    tcase_add_test(tests, a_window_does_not_ring_in_a_dark_room);
     tcase_add_loop_test(tests, a_flat_picture_of_any_kind_stays_flat, 0, METHODS);
     tcase_add_test(tests, a_point_changes_nothing);
 }

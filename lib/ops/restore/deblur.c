@@ -107,6 +107,7 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, 
 
     CALO_TRY(measure_faults(ctx, params, &plan, result));
     calo_stage(ctx, "deconvolving", 1);
+    CALO_TRY(CALO_DISPATCH(calo_find_white)(ctx, &plan));
     CALO_TRY(calo_image_like(ctx, plan.image, (calo_layout){0}, &result->image));
     CALO_TRY(CALO_DISPATCH(calo_deconvolve)(ctx, &plan, result->image));
     calo_image_set_space(result->image, &inputs.images[0]->space);

@@ -1,6 +1,7 @@
 /* Cuts a picture into tiles, and has a method solve each on a block of its own. */
 #include "math/opponent.h"
 #include "ops/restore/deblur/problem.h"
+#include "ops/restore/deblur/seams.h"
 
 static calo_deblur_solver *const solvers[] = {
     [CALO_DEBLUR_DCT] = calo_deblur_dct,
@@ -47,33 +48,49 @@ static void lift_undershoot(const calo_problem *problem)
         }
 }
 
+/* A block's outermost `reach` is hidden. The guess there is felt about twice as far again, and the
+ * denoiser's patches carry it a little further. Long kernels make do with less, to save memory. */
+static calo_cut cut_side(int length, int kernel_side)
+{
+    const int reach = kernel_side / 2, patch = 8, ample = 128;
+    const int felt = calo_mini(2 * reach, calo_maxi(reach, ample)) + 2 * patch;
+    return calo_cut_side(length, reach + patch, reach + felt);
+}
+
+/* Half of what a block shows beyond its tile goes to the overlap. */
+static calo_overlap overlap_of(calo_cut cut, int length, int kernel_side)
+{
+    const int count = calo_pieces(length, cut.tile),
+              room = (cut.block - cut.tile - kernel_side) / 2;
+    const int width = calo_mini(room, cut.tile) / CALO_MAX_LANES * CALO_MAX_LANES;
+    return (calo_overlap){cut.tile, count, count > 1 ? width : 0};
+}
+
 typedef struct deconvolution {
     const calo_deblur_plan *plan;
     const calo_optics *optics;
-    calo_cut across, down;
-    calo_image *to;
+    calo_overlap across, down;
+    const calo_seams *seams;
 } deconvolution;
 
 static void deconvolve_tile(calo_tile *tile, const void *data)
 {
     const deconvolution *job = data;
-    calo_problem problem = {tile, job->plan, job->optics};
-    calo_problem_pose(&problem, calo_block_around(tile->area, job->across, job->down));
+    const calo_image *image = job->plan->image;
+    const calo_rect wanted = {tile->area.x, tile->area.y, job->across.tile + job->across.width,
+                              job->down.tile + job->down.width};
+    const calo_cut across = {wanted.width, job->optics->blur.width};
+    const calo_cut down = {wanted.height, job->optics->blur.height};
+    calo_problem problem = {tile, job->plan, job->optics,
+                            calo_rect_clip(wanted, image->width, image->height)};
+    calo_problem_pose(&problem, calo_block_around(wanted, across, down));
     calo_guess_hidden(&problem);
     if (job->plan->method == CALO_DEBLUR_RICHARDSON_LUCY)
         solve_channels(&problem);
     else
         solve_as_opponents(&problem);
     lift_undershoot(&problem);
-    calo_block_store(tile, (calo_view){job->to, CALO_LINEAR}, &problem.seen);
-}
-
-/* A block's outermost `reach` is hidden. The guess there is felt about twice as far again, and the
- * denoiser's patches carry it a little further. */
-static calo_cut cut_side(int length, int kernel_side)
-{
-    const int reach = kernel_side / 2, patch = 8;
-    return calo_cut_side(length, reach + patch, 3 * reach + 2 * patch);
+    calo_seams_store(tile, job->seams, &problem.seen);
 }
 
 calo_status calo_deconvolve(calo_context *ctx, const calo_deblur_plan *plan, calo_image *to)
@@ -81,8 +98,13 @@ calo_status calo_deconvolve(calo_context *ctx, const calo_deblur_plan *plan, cal
     const calo_cut across = cut_side(to->width, plan->kernel.width);
     const calo_cut down = cut_side(to->height, plan->kernel.height);
     CALO_SCOPED calo_optics *optics = NULL;
+    CALO_SCOPED calo_seams *seams = NULL;
     CALO_TRY(calo_optics_new(ctx, plan->kernel, across.block, down.block, &optics));
-    const deconvolution job = {plan, optics, across, down, to};
-    return calo_tiles(ctx, &(calo_job){to->width, to->height, deconvolve_tile, &job, across.tile,
-                                       down.tile, .progress = true});
+    deconvolution job = {plan, optics, overlap_of(across, to->width, plan->kernel.width),
+                         overlap_of(down, to->height, plan->kernel.height)};
+    CALO_TRY(calo_seams_new(ctx, to, job.across, job.down, &seams));
+    job.seams = seams;
+    CALO_TRY(calo_tiles(ctx, &(calo_job){to->width, to->height, deconvolve_tile, &job, across.tile,
+                                         down.tile, .progress = true}));
+    return calo_seams_close(ctx, seams);
 }

@@ -29,6 +29,7 @@ typedef struct calo_deblur_plan {
     calo_deblur_method method;
     int iterations; /* 0: the method's own number */
     calo_grain grain;
+    float white;        /* the light beyond which things count as lamps */
     float kernel_error; /* the RMS error of the kernel's spectrum, whose peak is 1 */
 } calo_deblur_plan;
 
@@ -38,6 +39,10 @@ calo_status calo_model_grain(calo_context *ctx, double sigma, calo_deblur_plan *
 /* Then its `kernel_error`. */
 calo_status calo_measure_mismatch(calo_context *ctx, calo_deblur_plan *plan)
     CALO_PER_ISA(calo_measure_mismatch);
+
+/* And its `white`. */
+calo_status calo_find_white(calo_context *ctx, calo_deblur_plan *plan)
+    CALO_PER_ISA(calo_find_white);
 
 calo_status calo_deconvolve(calo_context *ctx, const calo_deblur_plan *plan, calo_image *to)
     CALO_PER_ISA(calo_deconvolve);

@@ -5,16 +5,14 @@
 #include "ops/restore/deblur/problem.h"
 
 enum {
-    FEWEST_STEPS = 1,
-    MOST_STEPS = 40,
+    MOST_STEPS = 40
 };
 
 /* Of the Wiener filter that judges a guess. It gets no bolder below the least noise, where the
  * steps would be too many. Tuned. */
 static const float judged_contrast = 0.05f, least_judged_noise = 0.003f;
 
-/* The squared misfit, in units of the noise, that may be left for each pixel along a tile's side.
- */
+/* The squared misfit, in units of the noise, that each pixel along a tile's side may keep. */
 static const float tolerance = 0.02f;
 
 /* A first guess at a row: straight lines across each gap. False if it is all one gap. */
@@ -76,7 +74,7 @@ static void unexplained(const calo_problem *problem, calo_plane filter, calo_pla
 /* Whether what is left unexplained in and near the tile is too faint to ring. */
 static bool is_settled(const calo_problem *problem, calo_plane residual)
 {
-    const calo_rect tile = problem->tile->area, block = problem->seen.area;
+    const calo_rect tile = problem->wanted, block = problem->seen.area;
     const int reach = calo_maxi(problem->plan->kernel.width, problem->plan->kernel.height) / 2;
     const calo_rect own = {tile.x - block.x, tile.y - block.y, tile.width, tile.height};
     const calo_rect near =
@@ -100,7 +98,7 @@ static void solve(const calo_problem *problem, calo_plane filter, calo_plane see
     unexplained(problem, filter, least, seen, residual);
     calo_plane_copy(residual, way);
     float size = calo_sum_of_products(residual, residual);
-    for (int i = 0; i < MOST_STEPS && (i < FEWEST_STEPS || !is_settled(problem, residual)); i++) {
+    for (int i = 0; i < MOST_STEPS && (i == 0 || !is_settled(problem, residual)); i++) {
         unexplained(problem, filter, least, way, effect);
         const float step = size / calo_sum_of_products(way, effect), before = size;
         if (!(step > 0 && step < CALO_HUGE))

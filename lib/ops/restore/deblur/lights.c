@@ -30,16 +30,36 @@ static void brightest_of(const calo_block *block, calo_plane to)
     }
 }
 
-/* Radiance has no white, so it is put where a print would have it. */
-static float white_of(const calo_problem *problem, calo_plane light)
+/* Adds up the stops of light, and the pixels that have any to tell. */
+static void sum_stops(calo_tile *tile, const void *data)
 {
-    if (problem->plan->image->kind != CALO_RADIANCE)
-        return 1;
-    const float stops_above_mean = 4;
-    vf sum = {0};
-    CALO_EACH_VECTOR (x, y, light)
-        sum += vf_log2(vf_at_least(vf_at(light, x, y), problem->plan->grain.darkest));
-    return exp2f(stops_above_mean + vf_sum(sum) / (float)(light.width * light.height));
+    const calo_deblur_plan *plan = data;
+    const calo_block block = calo_load_light(tile, plan->image, tile->area);
+    brightest_of(&block, block.colour[0]);
+    vf stops = {0}, count = {0};
+    CALO_EACH_VECTOR (x, y, block.area) {
+        const vf light = vf_at(block.colour[0], x, y);
+        const vi counts = vf_first(block.area.width - x) & calo_is_shown(&block, 0, x, y);
+        stops += vf_keep(counts, vf_log2(vf_at_least(light, plan->grain.darkest)));
+        count += vf_keep(counts, vf_splat(1));
+    }
+    tile->sums[0] = vf_sum(stops);
+    tile->sums[1] = vf_sum(count);
+}
+
+/* Radiance has no white. Its shadows will be looked into, so little must be left to ring in them.
+ */
+calo_status calo_find_white(calo_context *ctx, calo_deblur_plan *plan)
+{
+    const double stops_above_mean = 1; /* tuned on a window, a church and a landscape */
+    double sums[2];
+    plan->white = 1;
+    if (plan->image->kind != CALO_RADIANCE)
+        return CALO_OK;
+    CALO_TRY(calo_tiles(ctx, &(calo_job){plan->image->width, plan->image->height, sum_stops, plan,
+                                         .sums = sums, .sum_count = 2}));
+    plan->white = (float)exp2(stops_above_mean + sums[0] / fmax(sums[1], 1));
+    return CALO_OK;
 }
 
 /* By a cautious Wiener filter, which spoils `light`. */
@@ -112,7 +132,7 @@ calo_block calo_set_lights_aside(const calo_problem *problem)
     const size_t mark = calo_tile_mark(problem->tile);
     const calo_plane spare = calo_problem_plane(problem);
     brightest_of(&problem->seen, spare);
-    const float white = white_of(problem, spare);
+    const float white = problem->plan->white;
     if (!has_lights(problem, spare, white)) {
         calo_tile_rewind(problem->tile, mark);
         return (calo_block){0};

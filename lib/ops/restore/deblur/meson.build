@@ -9,8 +9,8 @@ simd_sources += files(
   'mismatch.c',
   'optics.c',
   'problem.c',
+  'seams.c',
   'sparse.c',
   'wiener.c',
 )
-simd_sources += files('dct.c', 'deconvolve.c', 'lucy.c', 'problem.c', 'sparse.c', 'wiener.c')
 subdir('blind')

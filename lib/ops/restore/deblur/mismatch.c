@@ -12,19 +12,23 @@ enum {
     OCTAVES = 4,
     DIRECTIONS = 24,
     CELLS = OCTAVES * DIRECTIONS,
-    CANDIDATES = 16,
+    CANDIDATES = 15,
+    NOISES = 4,
     FITTING_STEPS = 4,
     MOST_BINS = 96, /* across; larger spectra are sampled */
     CELL_ROOM = MOST_BINS * MOST_BINS / 8,
 };
 
 /* Candidates fall from the largest by half a stop at a time. One must fit better than no error at
- * all by the margin. */
+ * all by the margin, and by its own square, since a pattern's peaks favour large ones a little. */
 static const float largest_error = 0.2f, margin = 1.01f;
 
 /* Clipping breaks the model. A patch is passed over if the steps to clipped samples have more than
  * this share of its gradients' energy, as around a lamp; the soft rim of a white sky has less. */
 static const float most_clipped = 0.1f;
+
+/* A speck lies this many times further from its neighbours than they, and noise, are apart. */
+static const float speck_from = 3;
 
 /* An estimated kernel has been fitted to the picture, so its error does not all show. */
 static const float least_estimated_error = 0.04f;
@@ -48,6 +52,10 @@ static float *hann_window(calo_tile *tile, int count)
 
 static bool is_sound(const calo_block *block, float near_white)
 {
+    for (int c = 0; c < block->colours; c++)
+        CALO_EACH_VECTOR (x, y, block->area)
+            if (vf_any(~calo_is_shown(block, c, x, y)))
+                return false;
     const calo_rect inner = calo_rect_grow(block->area, -1);
     vf all = {0}, clipped = {0};
     for (int c = 0; c < block->colours; c++)
@@ -57,12 +65,28 @@ static bool is_sound(const calo_block *block, float near_white)
             const vf here = vf_at(light, x + 1, y + 1);
             const vf dx = vf_at(light, x + 2, y + 1) - vf_at(light, x, y + 1);
             const vf dy = vf_at(light, x + 1, y + 2) - vf_at(light, x + 1, y);
-            if (vf_any(inside & (vf_abs(here) >= CALO_HUGE)))
-                return false;
             all += vf_keep(inside, dx * dx + dy * dy);
             clipped += vf_keep(inside & calo_is_clipped(here, near_white), dx * dx + dy * dy);
         }
     return vf_sum(clipped) <= most_clipped * vf_sum(all);
+}
+
+/* A dead or hot pixel was never blurred, and its flat spectrum would pass for a kernel's error. */
+static void remove_specks(const calo_grain *grain, calo_plane light)
+{
+    const calo_rect inner = {1, 1, light.width - 2, light.height - 2};
+    const calo_plane middle = calo_plane_crop(light, inner);
+    CALO_EACH_VECTOR (x, y, inner) {
+        vf low = vf_splat(CALO_HUGE), high = -low;
+        for (int i = 0; i < 9; i += i == 3 ? 2 : 1) {
+            low = vf_min(low, vf_at(light, x + i % 3, y + i / 3));
+            high = vf_max(high, vf_at(light, x + i % 3, y + i / 3));
+        }
+        const vf here = vf_at(middle, x, y), usual = (low + high) / 2;
+        const vf bound = speck_from * (high - low + calo_grain_at(grain, usual));
+        const vi speck = vf_first(inner.width - x) & (vf_abs(here - usual) > bound);
+        vf_put(middle, x, y, vf_select(speck, usual, here));
+    }
 }
 
 /* A patch's brightness, less its mean, in units of its noise, and faded towards its edges. */
@@ -73,6 +97,7 @@ static calo_plane prepare(calo_tile *tile, const calo_deblur_plan *plan, calo_bl
     const float *across = hann_window(tile, area.width), *down = hann_window(tile, area.height);
     const float third = 1.f / 3, share = 1 / (float)(area.width * area.height);
     calo_block_luminance(&block, (calo_luminance){{third, third, third}}, light);
+    remove_specks(&plan->grain, light);
     vf sum = {0}, variance = {0};
     CALO_EACH_VECTOR (x, y, light) {
         const vf sigma = calo_grain_at(&plan->grain, vf_at(light, x, y));
@@ -100,15 +125,15 @@ static calo_rect place(const survey *job, int index)
 /* The mean power of the sound patches, in which noise has 1. False if there are none. */
 static bool measure_power(calo_tile *tile, const survey *job, calo_plane power)
 {
-    const calo_view view = {job->plan->image, CALO_PREMULTIPLIED};
+    const calo_image *image = job->plan->image;
     const calo_spectrum spectrum = calo_tile_spectrum(tile, job->blur.width, job->blur.height);
     const size_t mark = calo_tile_mark(tile);
     int count = 0;
     calo_plane_fill(power, 0);
     for (int i = 0; i < job->across * job->down && count < MOST_PATCHES; i++) {
         calo_tile_rewind(tile, mark);
-        const calo_block patch = calo_block_load(tile, view, place(job, i));
-        if (!is_sound(&patch, calo_near_white(view.image)))
+        const calo_block patch = calo_load_light(tile, image, place(job, i));
+        if (!is_sound(&patch, calo_near_white(image)))
             continue;
         calo_fft_forward(job->fft, prepare(tile, job->plan, patch), spectrum);
         const float share = 1 / (float)++count;
@@ -172,19 +197,25 @@ static void fill_cells(calo_tile *tile, calo_plane power, calo_spectrum blur, ce
         }
 }
 
+/* What may be in the picture where the kernel lets nothing through. */
+typedef struct account {
+    float error, noise; /* the noise's power is 1 if it was measured rightly */
+} account;
+
 /* Compares the powers' logarithms, so that the few strong frequencies of a straight edge or a
  * pattern do not outweigh the rest. Gives the sum of squares, and betters the scene's `level` by a
  * Gauss-Newton step. */
-static float compare(const cell *bins, float error, float *level)
+static float compare(const cell *bins, account guess, float *level)
 {
     vf squares = {0}, above = {0}, below = {0};
     for (int i = 0; i < bins->count; i += VF_LANES) {
         const vi inside = vf_first(bins->count - i);
-        const vf passed = vf_load(bins->kernel + i) + error * error;
+        const vf passed = vf_load(bins->kernel + i) + guess.error * guess.error;
         const vf scene = *level * passed * vf_load(bins->falloff + i);
         /* The noise is added once more to both, or its troughs would count for much. */
-        const vf miss = vf_keep(inside, vf_log2((vf_load(bins->seen + i) + 1) / (scene + 2)));
-        const vf slope = vf_keep(inside, scene / (scene + 2));
+        const vf expected = scene + guess.noise + 1;
+        const vf miss = vf_keep(inside, vf_log2((vf_load(bins->seen + i) + 1) / expected));
+        const vf slope = vf_keep(inside, scene / expected);
         squares += miss * miss;
         above += slope * miss;
         below += slope * slope;
@@ -204,23 +235,27 @@ static float mean_level(const cell *bins, float error)
     return calo_clampf(seen / passed, 0, CALO_HUGE);
 }
 
-static float misfit(const cell *bins, float error)
+static float misfit(const cell cells[CELLS], account guess)
 {
-    float level = mean_level(bins, error);
-    for (int step = 0; step < FITTING_STEPS; step++)
-        compare(bins, error, &level);
-    return compare(bins, error, &level);
+    float sum = 0;
+    for (int c = 0; c < CELLS; c++) {
+        float level = mean_level(&cells[c], guess.error);
+        for (int step = 0; step < FITTING_STEPS; step++)
+            compare(&cells[c], guess, &level);
+        sum += compare(&cells[c], guess, &level);
+    }
+    return sum;
 }
 
+/* A pattern misleads the measure of the noise, so no error at all is tried with more noise too. */
 static float likeliest_error(const cell cells[CELLS])
 {
     float best = 0, least = INFINITY;
+    for (int i = 0; i < NOISES; i++)
+        least = calo_minf(least, misfit(cells, (account){0, exp2f((float)i)}));
     for (int i = 0; i < CANDIDATES; i++) {
-        const float error = i ? largest_error * exp2f(0.5f * (float)(i + 1 - CANDIDATES)) : 0;
-        float sum = 0;
-        for (int c = 0; c < CELLS; c++)
-            sum += misfit(&cells[c], error);
-        sum *= i ? margin : 1;
+        const float error = largest_error * exp2f(0.5f * (float)(i + 1 - CANDIDATES));
+        const float sum = (margin + error * error) * misfit(cells, (account){error, 1});
         if (sum < least) {
             least = sum;
             best = error;

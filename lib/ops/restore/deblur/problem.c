@@ -15,6 +15,22 @@ static const float luma_mismatch = 4, chroma_mismatch = 1.8f, mismatch_knee = 0.
 /* Errors of every kind gather at edges: this share of the step over four pixels. Tuned. */
 static const float edge_noise = 0.02f;
 
+calo_block calo_load_light(calo_tile *tile, const calo_image *image, calo_rect area)
+{
+    const calo_block block = calo_block_load(tile, (calo_view){image, CALO_LINEAR}, area);
+    const calo_rect inside = calo_rect_clip(area, image->width, image->height);
+    if (image->type != CALO_F32)
+        return block;
+    for (int y = inside.y; y < inside.y + inside.height; y++) {
+        const float *stored = calo_image_row(image, y);
+        for (int x = inside.x; x < inside.x + inside.width; x++)
+            for (int c = 0; c < block.colours; c++)
+                if (isnan(stored[x * image->channels + c]))
+                    calo_row(block.colour[c], y - area.y)[x - area.x] = CALO_HUGE;
+    }
+    return block;
+}
+
 calo_plane calo_problem_plane(const calo_problem *problem)
 {
     const calo_rect area = {MARGIN, MARGIN, problem->work.width, problem->work.height};
@@ -56,8 +72,8 @@ float calo_noise_to_contrast(const calo_problem *problem, int channel)
  * echoes right across it, however well it was guessed, unless those near them are given up too. */
 static float echo_damping(const calo_optics *optics)
 {
-    const float most = 0.006f, full_length = 45; /* chosen by eye, on a line of that length */
-    const float harmless_echo = 0.05f;           /* a crooked shake has less, a line twice that */
+    const float most = 0.0032f, full_length = 45; /* chosen by eye, on a line of that length */
+    const float harmless_echo = 0.05f;            /* a crooked shake has less, a line twice that */
     const float need = calo_clampf(optics->echo / harmless_echo - 1, 0, 1);
     return most * need * powf(calo_minf((float)optics->length / full_length, 1), 2);
 }
@@ -122,28 +138,37 @@ static calo_rect window_of(const calo_problem *problem)
     return (calo_rect){inside.x - area.x, inside.y - area.y, inside.width, inside.height};
 }
 
-static calo_plane find_hidden(const calo_problem *problem, calo_plane seen, calo_rect window)
+static calo_plane find_hidden(const calo_problem *problem, int colour, calo_rect window)
 {
-    const calo_plane least = calo_problem_plane(problem), alpha = problem->seen.alpha;
+    const calo_plane least = calo_problem_plane(problem), seen = problem->seen.colour[colour];
     const float near_white = calo_near_white(problem->plan->image);
     CALO_EACH_VECTOR (x, y, least) {
         const vf light = vf_at(seen, x, y);
         vi shown = vf_first(window.x + window.width - x) & ~vf_first(window.x - x);
-        shown &= -(y >= window.y && y < window.y + window.height) & (vf_abs(light) < CALO_HUGE);
-        if (alpha.data)
-            shown &= vf_at(alpha, x, y) > 0;
+        shown &= -(y >= window.y && y < window.y + window.height) &
+                 calo_is_shown(&problem->seen, colour, x, y);
         const vf bound = vf_select(calo_is_clipped(light, near_white), light, vf_splat(CALO_KNOWN));
         vf_put(least, x, y, vf_select(shown, bound, vf_splat(CALO_MISSING)));
     }
     return least;
 }
 
+/* Scratch memory that grows bit by bit keeps all that it outgrew, which for a long kernel's block
+ * is hundreds of megabytes. */
+static void reserve_scratch(calo_tile *tile, calo_rect area, int colours)
+{
+    const int planes = 8 + 3 * colours;
+    const size_t mark = calo_tile_mark(tile);
+    calo_tile_alloc(tile, planes * calo_plane_footprint(area.width, area.height), sizeof(float));
+    calo_tile_rewind(tile, mark);
+}
+
 void calo_problem_pose(calo_problem *problem, calo_rect area)
 {
+    reserve_scratch(problem->tile, area, calo_colours(problem->plan->image));
     problem->work = calo_tile_spectrum(problem->tile, area.width, area.height);
-    problem->seen =
-        calo_block_load(problem->tile, (calo_view){problem->plan->image, CALO_LINEAR}, area);
+    problem->seen = calo_load_light(problem->tile, problem->plan->image, area);
     for (int c = 0; c < problem->seen.colours; c++)
-        problem->least[c] = find_hidden(problem, problem->seen.colour[c], window_of(problem));
+        problem->least[c] = find_hidden(problem, c, window_of(problem));
     problem->noise = calo_problem_plane(problem);
 }

@@ -28,6 +28,13 @@ VF_INLINE vi calo_is_clipped(vf light, float near_white)
     return vf_abs(light - 1) <= 1 - near_white;
 }
 
+/* Whether samples of a block from calo_load_light say anything about the scene. */
+VF_INLINE vi calo_is_shown(const calo_block *block, int colour, int x, int y)
+{
+    const vi finite = vf_abs(vf_at(block->colour[colour], x, y)) < CALO_HUGE;
+    return block->alpha.data ? finite & (vf_at(block->alpha, x, y) > 0) : finite;
+}
+
 /* In a plane of `least`: a sample that is what it seems, and one of which nothing is known. */
 #define CALO_KNOWN CALO_HUGE
 #define CALO_MISSING (-CALO_HUGE)
@@ -36,11 +43,16 @@ typedef struct calo_problem {
     calo_tile *tile;
     const calo_deblur_plan *plan;
     const calo_optics *optics;
+    calo_rect wanted;    /* of the picture */
     calo_block seen;     /* the blurred light, with guesses where it is hidden */
     calo_plane least[3]; /* for each colour: the least that a hidden sample can be */
     calo_plane noise;    /* the standard deviation of the samples that bear on each pixel */
     calo_spectrum work;  /* any function may spoil it */
 } calo_problem;
+
+/* An area as linear light, in which NaN has become CALO_HUGE, as infinity does. */
+calo_block calo_load_light(calo_tile *tile, const calo_image *image, calo_rect area)
+    CALO_PER_ISA(calo_load_light);
 
 /* Tools for the methods. */
 
