@@ -6,12 +6,14 @@ enum {
     /* Larger blocks waste less on halos; beyond this they lose as much to the cache. */
     USUAL_BLOCK = 640,
     HALOS_IN_BLOCK = 5,
+    LONGEST_BLOCK = 2048, /* bounds each thread's memory; nearly four of the widest halos */
 };
 
 calo_cut calo_cut_side(int length, int margin, int halo)
 {
     const int lanes = CALO_MAX_LANES;
-    const int longest = calo_fft_quick_size(calo_maxi(USUAL_BLOCK, HALOS_IN_BLOCK * halo));
+    const int longest =
+        calo_fft_quick_size(calo_clampi(HALOS_IN_BLOCK * halo, USUAL_BLOCK, LONGEST_BLOCK));
     if (length + 2 * margin <= longest + 2 * halo)
         return (calo_cut){length, lanes * calo_fft_size(calo_pieces(length + 2 * margin, lanes))};
     const int count = calo_pieces(length, (longest - 2 * halo) / lanes * lanes);
