@@ -1,6 +1,7 @@
 #include <calotype/deinterlace.h>
 #include <stdlib.h>
 
+#include "core/numeric.h"
 #include "support/test.h"
 
 enum {
@@ -50,6 +51,54 @@ START_TEST(a_still_frame_is_unchanged)
 {
     const calo_image *still = scene(220, 0);
     ck_assert_double_eq(worst_error(deinterlace(still, calo_deinterlace_defaults()), still), 0);
+}
+
+enum {
+    GRAIN,
+    SLATS,
+    BLACK_LAST_ROW,
+    STILL_THINGS
+};
+
+START_TEST(what_only_resembles_a_comb_is_unchanged)
+{
+    calo_image *still = flat_picture(WIDTH, HEIGHT, 1, CALO_U8, 0.5);
+    uint64_t seed = 1;
+    for (int y = 0; y < HEIGHT; y++)
+        for (int x = 0; x < WIDTH; x++) {
+            const double levels[STILL_THINGS] = {
+                [GRAIN] = 0.5 + 0.05 * random_normal(&seed),
+                [SLATS] = 0.5 + 0.2 * sin(2 * M_PI * y / 2.6),
+                [BLACK_LAST_ROW] = (double[]){0, 0.7, 0.5}[calo_mini(HEIGHT - 1 - y, 2)],
+            };
+            set_sample(still, x, y, 0, levels[_i]);
+        }
+    const calo_image *made = deinterlace(still, calo_deinterlace_defaults());
+    const int ends = _i == SLATS ? 40 : 0; /* too few slats are seen there to show their drift */
+    double worst = 0;
+    for (int y = ends; y < HEIGHT - ends; y++)
+        for (int x = 0; x < WIDTH; x++)
+            worst = fmax(worst, fabs(sample_at(made, x, y, 0) - sample_at(still, x, y, 0)));
+    ck_assert_double_eq(worst, 0);
+}
+
+/* Red on green, so that the channels' teeth are opposed. */
+static calo_image *ball(int shift)
+{
+    calo_image *frame = flat_picture(WIDTH, HEIGHT, 3, CALO_U8, 0.2);
+    for (int y = 0; y < HEIGHT; y++)
+        for (int x = 0; x < WIDTH; x++)
+            set_sample(frame, x, y, hypot(x - 150 - y % 2 * shift, y - 50) > 5, 0.8);
+    return frame;
+}
+
+START_TEST(a_small_thing_loses_its_ghost)
+{
+    const calo_image *made = deinterlace(ball(14), calo_deinterlace_defaults());
+    double worst = 0;
+    for (int i = 0; i < 12 * 12; i++)
+        worst = fmax(worst, fabs(sample_at(made, 159 + i % 12, 44 + i / 12, 0) - 0.2));
+    ck_assert_double_lt(worst, 0.02);
 }
 
 START_TEST(doubling_and_linear_follow_their_definitions)
@@ -134,6 +183,8 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, the_comb_goes_and_still_lines_stay, 0, 3);
     tcase_add_test(tests, a_still_frame_is_unchanged);
+    tcase_add_loop_test(tests, what_only_resembles_a_comb_is_unchanged, 0, STILL_THINGS);
+    tcase_add_test(tests, a_small_thing_loses_its_ghost);
     tcase_add_loop_test(tests, doubling_and_linear_follow_their_definitions, 0, 4);
     tcase_add_loop_test(tests, a_slope_stays_smooth, 0, 3);
     tcase_add_test(tests, a_lamp_gets_no_black_line);

@@ -1,4 +1,4 @@
-/* Colours of layers: as users type them, and a vector of pixels at a time. */
+/* Colours as users type them. */
 #ifndef CALO_OPS_LAYER_COLOUR_H
 #define CALO_OPS_LAYER_COLOUR_H
 

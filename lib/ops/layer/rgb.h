@@ -41,6 +41,16 @@ VF_INLINE vf rgb_mean(rgb a)
     return (a.c[0] + a.c[1] + a.c[2]) * (1.f / 3);
 }
 
+VF_INLINE vf rgb_highest(rgb a)
+{
+    return vf_max(a.c[0], vf_max(a.c[1], a.c[2]));
+}
+
+VF_INLINE vf rgb_lowest(rgb a)
+{
+    return vf_min(a.c[0], vf_min(a.c[1], a.c[2]));
+}
+
 /* Squared. */
 VF_INLINE vf rgb_distance(rgb a, rgb b)
 {

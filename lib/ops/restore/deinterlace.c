@@ -1,4 +1,5 @@
 #include "core/operation.h"
+#include "ops/idle.h"
 #include "ops/restore/deinterlace/fields.h"
 #include "ops/restore/encoded.h"
 
@@ -39,6 +40,8 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *untype
     const calo_deinterlace_params *params = untyped;
     const calo_image frame = calo_encoded(inputs.images[0]);
     const calo_view from = {&frame, CALO_PREMULTIPLIED};
+    calo_note_idle(ctx, params->everywhere && params->sensitivity != 1, "sensitivity",
+                   "with --everywhere");
     CALO_SCOPED calo_plane motion = {0};
     if (!params->everywhere) {
         calo_stage(ctx, "finding motion", 0.3);

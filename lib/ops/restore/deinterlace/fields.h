@@ -11,7 +11,7 @@ enum {
     CALO_MOTION_CELL = 4 /* pixels along the side of one sample of a motion map */
 };
 
-/* A new plane that is 0 or less where the frame is still, and 1 or more where it surely moved. */
+/* A new plane that is 0 where the frame is still, and 1 where it surely moved. */
 calo_status calo_find_combs(calo_context *ctx, calo_view frame, float sensitivity,
                             calo_plane *motion) CALO_PER_ISA(calo_find_combs);
 
