@@ -154,6 +154,21 @@ START_TEST(opaque_pixels_are_kept_and_clear_ones_wiped)
 }
 END_TEST
 
+/* The hair is redder than it is blue, and all of the garden is the opposite. */
+START_TEST(nearly_clear_pixels_do_not_hold_the_background)
+{
+    const calo_image *photo = photo_of_head();
+    const calo_image *cutout = matte(photo, with_trimap(photo));
+    double least = 1;
+    for (int y = 0; y < HEIGHT; y++)
+        for (int x = 0; x < WIDTH; x++)
+            if (sample_at(cutout, x, y, 3) > 0 && sample_at(cutout, x, y, 3) < 0.05)
+                least = fmin(least, sample_at(cutout, x, y, 0) - sample_at(cutout, x, y, 2));
+    ck_assert_double_gt(least, 0.2);
+    ck_assert_double_lt(least, 1);
+}
+END_TEST
+
 START_TEST(a_trimap_may_be_saved_in_any_way)
 {
     const calo_image *photo = photo_of_head();
@@ -279,6 +294,49 @@ START_TEST(keys_an_unevenly_lit_screen)
 }
 END_TEST
 
+/* Bands of solid brown hair, of hair that lets a fifth of the screen through, of the screen, and of
+ * a ribbed olive cloth that has the thin hair's mean colour. */
+static calo_image *hair_and_cloth(void)
+{
+    const double brown[] = {0.38, 0.22, 0.12}, green[] = {0.15, 0.7, 0.3};
+    calo_image *photo = flat_picture(WIDTH, HEIGHT, 3, CALO_U8, 0);
+    for (int y = 0; y < HEIGHT; y++)
+        for (int x = 0; x < WIDTH; x++) {
+            const double wave = sin(x * 0.9 + y * 0.1);
+            const double alpha = x < 40 ? 1 : x < 110 ? 0.8 + 0.05 * wave : x < 160 ? 0 : 0.8;
+            for (int c = 0; c < 3; c++)
+                set_sample(photo, x, y, c,
+                           (green[c] + alpha * (brown[c] - green[c])) *
+                               (x < 160 ? 1 : 1 + 0.1 * wave));
+        }
+    return photo;
+}
+
+START_TEST(dense_hair_is_not_taken_for_olive_cloth)
+{
+    calo_matte_params params = calo_matte_defaults();
+    params.key = "green";
+    const calo_image *cutout = matte(hair_and_cloth(), params);
+    ck_assert_double_eq_tol(sample_at(cutout, 70, 80, 3), 0.8, 0.1);
+    ck_assert_double_gt(sample_at(cutout, 70, 80, 0), sample_at(cutout, 70, 80, 1) + 0.1);
+    ck_assert_double_eq(sample_at(cutout, 190, 80, 3), 1);
+}
+END_TEST
+
+START_TEST(says_when_the_hints_are_unlikely_to_serve)
+{
+    calo_matte_params params = calo_matte_defaults();
+    params.mask = flat_picture(20, 20, 1, CALO_U8, 0);
+    matte(flat_picture(20, 20, 3, CALO_U8, 0.5), params);
+    params.mask = NULL;
+    params.key = "green";
+    matte(head_before(green_screen, 40, 40, CALO_U8), params);
+    ck_assert_str_eq(notices, "the mask selects none of the picture\n");
+    matte(noise_picture(40, 40, 3, CALO_U8, 1), params);
+    ck_assert(strstr(notices, "varies too much"));
+}
+END_TEST
+
 START_TEST(spill_is_removed_and_other_colours_are_not)
 {
     calo_image *photo = head_before(green_screen, WIDTH, HEIGHT, CALO_U8);
@@ -398,12 +456,15 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, closed_form_solves_the_papers_equations, 0, 2);
     tcase_add_test(tests, hair_has_its_own_colour);
     tcase_add_test(tests, opaque_pixels_are_kept_and_clear_ones_wiped);
+    tcase_add_test(tests, nearly_clear_pixels_do_not_hold_the_background);
     tcase_add_loop_test(tests, a_trimap_may_be_saved_in_any_way, 0, 3);
     tcase_add_loop_test(tests, thin_strokes_suffice_on_any_sheet, 0, WAYS_TO_SCRIBBLE);
     tcase_add_test(tests, ringing_beside_a_stroke_is_no_stroke);
     tcase_add_loop_test(tests, a_rough_mask_grows_into_the_hair, 0, 2);
     tcase_add_test(tests, a_limb_narrower_than_the_band_is_kept);
     tcase_add_loop_test(tests, keys_an_unevenly_lit_screen, 0, 4);
+    tcase_add_test(tests, dense_hair_is_not_taken_for_olive_cloth);
+    tcase_add_test(tests, says_when_the_hints_are_unlikely_to_serve);
     tcase_add_test(tests, spill_is_removed_and_other_colours_are_not);
     tcase_add_test(tests, radiance_is_matted_alike_at_any_scale);
     tcase_add_loop_test(tests, takes_any_small_picture, 0, 12);

@@ -4,6 +4,7 @@
 
 #include "core/operation.h"
 #include "ops/edit/mask/conform.h"
+#include "ops/idle.h"
 #include "ops/layer/colour.h"
 #include "ops/layer/fit.h"
 #include "ops/layer/matte/hints.h"
@@ -72,6 +73,8 @@ static calo_status check_hints(calo_context *ctx, const calo_matte_params *param
         return calo_fail(ctx, CALO_BAD_USAGE, "--band is for a rough mask; give --mask MASK");
     if (!params->key && !isnan(params->tolerance))
         return calo_fail(ctx, CALO_BAD_USAGE, "--tolerance is for a screen; give --key COLOUR");
+    calo_note_idle(ctx, params->spill != 1 && (!params->key || params->emit == CALO_MATTE_ALPHA),
+                   "spill", params->key ? "with --emit alpha" : "without --key");
     const calo_image *drawn = params->trimap ? params->trimap : params->scribbles;
     if (drawn && (drawn->width != picture->width || drawn->height != picture->height))
         return calo_fail(ctx, CALO_BAD_INPUT, "--%s is %dx%d but %s is %dx%d; draw it at that size",
@@ -120,6 +123,11 @@ static calo_status from_mask(calo_context *ctx, const calo_image *mask, float ba
     CALO_SCOPED calo_image *grey = NULL;
     CALO_TRY(calo_fit_mask(ctx, mask, level->picture, &grey));
     CALO_TRY(CALO_DISPATCH(calo_trimap_from_mask)(ctx, grey, band, level->trimap));
+    calo_trimap_counts counts;
+    CALO_TRY(CALO_DISPATCH(calo_trimap_count)(ctx, level->trimap, &counts));
+    if (counts.front == 0 || counts.back == 0)
+        calo_report(ctx, CALO_NOTICE, "the mask selects %s of the picture",
+                    counts.front ? "all" : "none");
     return CALO_DISPATCH(calo_trimap_widen)(ctx, *level, band);
 }
 
@@ -170,6 +178,10 @@ static calo_status find_screen(calo_context *ctx, const calo_matte_params *param
                          "%s shows no %s screen; give its colour as --key RRGGBB, or use --mask",
                          calo_image_name(guide), either ? "green or blue" : params->key);
     const bool measured = isnan(params->tolerance);
+    if (measured && screen->uneven)
+        calo_report(ctx, CALO_NOTICE,
+                    "the background's colour varies too much for a screen; if the cut-out is poor, "
+                    "use --mask or --trimap");
     screen->tolerance = measured ? roundf(screen->tolerance * 100) / 100 : (float)params->tolerance;
     if (measured)
         calo_estimated(result, "--tolerance %.2f", screen->tolerance);

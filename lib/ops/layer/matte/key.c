@@ -26,31 +26,40 @@ static const float subject_excess = 0.2f;
  * sigma by this share of the brightness. */
 static const float strand_sigma = 1.5f, strand_contrast = 0.04f;
 
+/* Dense brown hair over green is olive, like some cloth. But its colour flickers from strand to
+ * strand, to the screen's hue and back, whereas cloth changes in brightness and noise goes every
+ * way. Where a colour is less than `opposed` away from the hue, more flicker than this is hair.
+ * Both are shares of the screen's saturation, tuned on synthetic hair. */
+static const float opposed = 0.1f, most_flicker = 0.006f;
+
 /* Known regions keep clear of all else: they hold less than `stray` of it under a blur whose sigma
  * is this share of the picture's size. A lone noisy pixel is less than that. */
 static const float margin_share = 1 / 300.f, least_margin = 3, stray = 0.025f;
+
+static const float inverse_root3 = 0.57735f;
 
 enum {
     SURVEY_PIXELS = 1 << 16,
     SURVEY_ROUNDS = 4,
 };
 
-/* A colour's part along a hue, and the size of its part at right angles to that and to grey. */
+/* A colour's part along a hue, and its part at right angles to that and to grey. */
 typedef struct chroma {
     vf along, across;
 } chroma;
 
 VF_INLINE chroma chroma_of(rgb colour, const calo_screen *screen)
 {
-    const vf mean = rgb_mean(colour), along = rgb_dot(colour, rgb_splat(screen->hue));
-    const vf square = rgb_distance(colour, (rgb){{mean, mean, mean}});
-    return (chroma){along, vf_sqrt(vf_at_least(square - along * along, 0))};
+    const float *hue = screen->hue;
+    const float normal[] = {hue[1] - hue[2], hue[2] - hue[0], hue[0] - hue[1]};
+    return (chroma){rgb_dot(colour, rgb_splat(hue)),
+                    rgb_dot(colour, rgb_splat(normal)) * inverse_root3};
 }
 
 /* Positive within 60 degrees of the hue: for green, where it exceeds both red and blue. */
 VF_INLINE vf excess_of(chroma colour)
 {
-    return colour.along - colour.across * 0.57735f;
+    return colour.along - vf_abs(colour.across) * inverse_root3;
 }
 
 VF_INLINE rgb without_brightness(rgb colour)
@@ -99,7 +108,8 @@ static void survey_tile(calo_tile *tile, const void *data)
         const chroma parts = chroma_of(colour, screen);
         const vf distance = screen->saturation > 0 ? distance_from(screen, parts) : (vf){0};
         const vi matches = real & (parts.along > least_saturation) &
-                           (parts.across < hue_tangent * parts.along) & (distance < most_tolerance);
+                           (vf_abs(parts.across) < hue_tangent * parts.along) &
+                           (distance < most_tolerance);
         for (int c = 0; c < 3; c++)
             sums[COLOUR + c] += vf_keep(matches, weight * colour.c[c]);
         sums[DISTANCE] += vf_keep(matches, weight * distance);
@@ -140,6 +150,7 @@ calo_status calo_find_screen(calo_context *ctx, const calo_image *guide, const f
             set_hue(screen, sums[COLOUR], sums[COLOUR + 1], sums[COLOUR + 2]) / sums[MATCHING];
         screen->tolerance = calo_clampf(tolerance_spread * sums[DISTANCE] / sums[MATCHING],
                                         least_tolerance, most_tolerance);
+        screen->uneven = screen->tolerance == most_tolerance;
     }
     return CALO_OK;
 }
@@ -153,34 +164,77 @@ static calo_plane blurred(calo_tile *tile, calo_plane plane, const calo_gaussian
     return result;
 }
 
+/* A measure of each pixel of an area, and its blur. */
+typedef struct measure {
+    calo_plane own, smooth;
+} measure;
+
+VF_INLINE vf detail_at(measure of, int x, int y)
+{
+    return vf_abs(vf_at(of.own, x, y) - vf_at(of.smooth, x, y));
+}
+
+typedef struct appearance {
+    measure brightness, along, across;
+} appearance;
+
+/* `plane` has a rim beyond the area, which is at least the blur's radius. */
+static measure measured(calo_tile *tile, calo_plane plane, int rim, const calo_gaussian *gaussian)
+{
+    const calo_rect inner = calo_rect_grow((calo_rect){0, 0, plane.width, plane.height}, -rim);
+    const calo_plane needed = calo_plane_crop(plane, calo_rect_grow(inner, gaussian->radius));
+    return (measure){calo_plane_crop(plane, inner), blurred(tile, needed, gaussian)};
+}
+
+/* Colour is compared with the wider blur, as a JPEG keeps little of its finest detail. */
+static appearance appearance_of(calo_tile *tile, const keying *job, calo_rect area)
+{
+    const int rim = job->margin.radius;
+    const calo_rect around = calo_rect_grow(area, rim);
+    const calo_block block = calo_block_load(tile, (calo_view){job->picture}, around);
+    const calo_block made = calo_block_new(tile, around, 3, false);
+    const calo_plane *planes = made.colour;
+    CALO_EACH_VECTOR (x, y, around) {
+        const rgb colour = rgb_at(&block, x, y);
+        const chroma parts = chroma_of(without_brightness(colour), job->screen);
+        vf_put(planes[0], x, y, rgb_mean(colour) + veil);
+        vf_put(planes[1], x, y, parts.along);
+        vf_put(planes[2], x, y, parts.across);
+    }
+    return (appearance){measured(tile, planes[0], rim, &job->strands),
+                        measured(tile, planes[1], rim, &job->margin),
+                        measured(tile, planes[2], rim, &job->margin)};
+}
+
 static void key_tile(calo_tile *tile, const void *data)
 {
     const keying *job = data;
     const calo_screen *screen = job->screen;
-    const int rim = job->strands.radius;
     const calo_rect area = calo_rect_grow(tile->area, job->margin.radius);
-    const calo_block block =
-        calo_block_load(tile, (calo_view){job->picture}, calo_rect_grow(area, rim));
-    const calo_plane brightness = calo_tile_plane(tile, block.area.width, block.area.height);
-    CALO_EACH_VECTOR (x, y, brightness)
-        vf_put(brightness, x, y, rgb_mean(rgb_at(&block, x, y)) + veil);
-    const calo_plane smooth = blurred(tile, brightness, &job->strands);
-
+    const appearance look = appearance_of(tile, job, area);
     const calo_plane not_screen = calo_tile_plane(tile, area.width, area.height);
     const calo_plane not_subject = calo_tile_plane(tile, area.width, area.height);
+    const calo_plane swing = calo_tile_plane(tile, area.width, area.height);
     CALO_EACH_VECTOR (x, y, area) {
-        const chroma parts =
-            chroma_of(without_brightness(rgb_at(&block, x + rim, y + rim)), screen);
-        const vf contrast = vf_abs(vf_at(brightness, x + rim, y + rim) / vf_at(smooth, x, y) - 1);
+        const chroma parts = {vf_at(look.along.own, x, y), vf_at(look.across.own, x, y)};
         const vi alike = distance_from(screen, parts) <= screen->tolerance;
         const vi tinted = excess_of(parts) > subject_excess * screen->saturation;
-        vf_put(not_screen, x, y, vf_keep(~alike | (contrast > strand_contrast), vf_splat(1)));
+        const vi strand = detail_at(look.brightness, x, y) >
+                          strand_contrast * vf_at(look.brightness.smooth, x, y);
+        const vi leaning = vf_at(look.along.smooth, x, y) > -opposed * screen->saturation;
+        vf_put(not_screen, x, y, vf_keep(~alike | strand, vf_splat(1)));
         vf_put(not_subject, x, y, vf_keep(alike | tinted, vf_splat(1)));
+        vf_put(swing, x, y,
+               vf_keep(leaning, detail_at(look.along, x, y) - detail_at(look.across, x, y)));
     }
     const calo_plane back = blurred(tile, not_screen, &job->margin);
     const calo_plane front = blurred(tile, not_subject, &job->margin);
-    CALO_EACH_VECTOR (x, y, front)
-        vf_put(front, x, y, vf_trimap(vf_at(front, x, y) < stray, vf_at(back, x, y) < stray));
+    const calo_plane flicker = blurred(tile, swing, &job->margin);
+    CALO_EACH_VECTOR (x, y, front) {
+        const vi steady = vf_at(flicker, x, y) < most_flicker * screen->saturation;
+        vf_put(front, x, y,
+               vf_trimap(steady & (vf_at(front, x, y) < stray), vf_at(back, x, y) < stray));
+    }
     store_grey(tile, job->trimap, front);
 }
 

@@ -9,6 +9,7 @@ typedef struct calo_screen {
     float saturation; /* chroma over brightness */
     float tolerance;  /* how far its pixels stray from that, where grey lies at 1 */
     float share;      /* of the picture, with the border counted more; zero if there is none */
+    bool uneven;      /* its colour varies more than the tolerance can allow for */
 } calo_screen;
 
 /* Measures the screen whose hue is near that of `colour`, which is not grey. */

@@ -106,8 +106,8 @@ static void from_scribbles(calo_tile *tile, const void *data)
     CALO_EACH_VECTOR (x, y, paint.area) {
         const rgb pixel = rgb_at(&paint, x, y);
         const vf red = pixel.c[0], green = pixel.c[1], blue = pixel.c[2];
-        const vi white = vf_min(red, vf_min(green, blue)) > 1 - nearly;
-        const vi black = vf_max(red, vf_max(green, blue)) < nearly;
+        const vi white = rgb_lowest(pixel) > 1 - nearly;
+        const vi black = rgb_highest(pixel) < nearly;
         vi painted = changed.data ? vf_at(changed, x, y) > 0 : ~(vi){0};
         if (paint.alpha.data)
             painted &= vf_at(paint.alpha, x, y) > 0.5f;
