@@ -149,6 +149,18 @@ static calo_status fit_to_inputs(attempt *work, const step *opened, calo_frames 
     return CALO_OK;
 }
 
+/* The library has only a text file's contents, so its message starts with the option instead. */
+static void name_text_file(attempt *work, const request *asked)
+{
+    for (const calo_param *param = asked->own.table; param->name; param++) {
+        const char *path = companion_path(asked, param), *message = attempt_message(work);
+        SCOPED char *option = new_text("--%s: ", param->name);
+        if (param->type == CALO_PARAM_TEXT_FILE && path &&
+            strncmp(message, option, strlen(option)) == 0)
+            attempt_set_message(work, "%s: %s", input_name(path), message + strlen(option));
+    }
+}
+
 calo_status step_run(attempt *work, const step *opened, calo_frames inputs, calo_result *result)
 {
     const request *asked = opened->asked;
@@ -158,6 +170,8 @@ calo_status step_run(attempt *work, const step *opened, calo_frames inputs, calo
     calo_status status = fit_to_inputs(work, opened, inputs, params, drawn);
     if (status == CALO_OK)
         status = calo_run(work->ctx, asked->op, inputs, params, result);
+    if (status == CALO_BAD_INPUT)
+        name_text_file(work, asked);
     free_companions(asked, drawn);
     return status;
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# matte and background, as their pages use them.
+# matte, background and the other darkroom tools, as their pages use them.
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/harness.sh"
 
@@ -29,6 +29,21 @@ test_a_saved_trimap_gives_the_same_alpha() {
     calo matte photo.ppm --trimap trimap.png --emit alpha -o second.png
     cmp first.png second.png
     same "$(fact channels first.png) $(fact bits first.png)" "1 8"
+}
+
+test_an_option_that_does_nothing_is_named() {
+    scene 00b140 >in.ppm
+    expect 0 "--spill does nothing" calo matte in.ppm --mask circle:30,30,16 --spill 0 -o 1.png
+    expect 0 "--passes does nothing without --target" calo quilt in.ppm --passes 2 -o 2.png
+    expect 0 "--severity does nothing" calo adjust in.ppm --severity 0.5 -o 3.png
+    expect 0 "--sensitivity does" calo deinterlace in.ppm --everywhere --sensitivity 2 -o 4.png
+    same "$(calo adjust in.ppm --simulate protan --severity 0.5 -o 5.png 2>&1)" ""
+}
+
+test_a_damaged_table_is_named() {
+    printf 'LUT_1D_SIZE 2\n0 0 0\n1 1\n' >film.cube
+    flat 4 4 100 >in.ppm
+    expect 1 "film.cube: line 3 needs 3 numbers" calo adjust in.ppm --lut film.cube -o out.png
 }
 
 run_tests

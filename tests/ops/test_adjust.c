@@ -205,6 +205,18 @@ START_TEST(matching_undoes_a_change_of_colours)
     SAME(adjust_with(changed, params).image, changed, 0);
 }
 
+START_TEST(a_lamp_has_little_say_in_matching)
+{
+    calo_image *room = noise_picture(64, 64, 3, CALO_F32, 3);
+    calo_adjust_params params = options("");
+    params.match = noise_picture(64, 64, 3, CALO_F32, 3);
+    for (int c = 0; c < 3; c++)
+        set_sample(room, 0, 0, c, 1e5);
+    const calo_image *matched = adjust_with(room, params).image;
+    for (int x = 1; x < 9; x++)
+        ck_assert_double_eq_tol(sample_at(matched, x, 0, 1), sample_at(room, x, 0, 1), 0.05);
+}
+
 START_TEST(a_flat_picture_can_match_and_be_matched)
 {
     calo_adjust_params params = options("");
@@ -373,6 +385,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, highlights_fall_and_leave_the_shadows);
     tcase_add_loop_test(tests, a_gradient_keeps_its_order_under_any_lighting, 0, 4);
     tcase_add_test(tests, matching_undoes_a_change_of_colours);
+    tcase_add_test(tests, a_lamp_has_little_say_in_matching);
     tcase_add_test(tests, a_flat_picture_can_match_and_be_matched);
     tcase_add_test(tests, sharpening_doubles_faint_detail_and_holds_back_at_edges);
     tcase_add_test(tests, dichromats_see_the_published_colours);

@@ -188,6 +188,19 @@ START_TEST(matching_lends_the_subject_the_backgrounds_light)
 }
 END_TEST
 
+START_TEST(radiance_behind_a_photograph_is_not_clipped)
+{
+    calo_image *sky = flat_picture(WIDTH, HEIGHT, 3, CALO_F32, 0);
+    for (int i = 0; i < 3 * WIDTH * HEIGHT; i++)
+        ((float *)sky->pixels)[i] = 10 * exp2f((float)(i / 3 % WIDTH) / 40);
+    calo_background_params params = calo_background_defaults();
+    params.picture = sky;
+    const calo_image *result = background(flat_picture(WIDTH, HEIGHT, 4, CALO_U8, 0), params);
+    ck_assert_double_lt(sample_at(result, 50, 50, 0), sample_at(result, 150, 50, 0) - 0.1);
+    ck_assert(strstr(notices, "tone mapped"));
+}
+END_TEST
+
 START_TEST(layers_with_alpha_stack)
 {
     calo_background_params params = calo_background_defaults();
@@ -249,6 +262,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, an_edge_is_blurred_by_the_sigma, 0, 2);
     tcase_add_test(tests, a_mask_leaves_no_fringe_of_the_old_background);
     tcase_add_test(tests, matching_lends_the_subject_the_backgrounds_light);
+    tcase_add_test(tests, radiance_behind_a_photograph_is_not_clipped);
     tcase_add_test(tests, layers_with_alpha_stack);
     tcase_add_loop_test(tests, takes_any_small_picture, 0, 12);
     tcase_add_test(tests, refuses_what_it_cannot_do);

@@ -2,6 +2,8 @@
 
 #include "core/operation.h"
 #include "ops/edit/quilt/parts.h"
+#include "ops/hdr/companion.h"
+#include "ops/idle.h"
 
 #define AT(field) offsetof(calo_quilt_params, field)
 
@@ -80,6 +82,17 @@ static calo_status choose_block(calo_context *ctx, const calo_image *texture,
     return CALO_OK;
 }
 
+static void note_idle_options(calo_context *ctx, const calo_quilt_params *params)
+{
+    const calo_quilt_params usual = calo_quilt_defaults();
+    calo_note_idle(ctx, !params->target && params->likeness != usual.likeness, "likeness",
+                   "without --target");
+    calo_note_idle(ctx, !params->target && params->passes != usual.passes, "passes",
+                   "without --target");
+    calo_note_idle(ctx, params->method == CALO_QUILT_RANDOM && params->tolerance != usual.tolerance,
+                   "tolerance", "with --method random");
+}
+
 static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, calo_result *result)
 {
     calo_quilt_params params = *(const calo_quilt_params *)data;
@@ -87,6 +100,10 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, 
     if (params.target && params.method == CALO_QUILT_RANDOM)
         return calo_fail(ctx, CALO_BAD_USAGE,
                          "--method random cannot follow a --target; leave out one of them");
+    note_idle_options(ctx, &params);
+    CALO_SCOPED calo_image *target = NULL;
+    CALO_TRY(calo_fit_companion(ctx, params.target, texture, &target));
+    params.target = target;
     calo_layout layout;
     CALO_TRY(choose_size(ctx, texture, &params, &layout));
     CALO_TRY(calo_image_like(ctx, texture, layout, &result->image));

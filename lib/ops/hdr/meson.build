@@ -4,6 +4,7 @@ sources += files('stack.c')
 
 operations += 'tonemap'
 sources += files('tonemap.c')
+sources += files('companion.c')
 subdir('tonemap')
 
 operations += 'merge'

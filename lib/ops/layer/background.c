@@ -4,6 +4,7 @@
 #include "core/operation.h"
 #include "math/history.h"
 #include "math/rescale.h"
+#include "ops/hdr/companion.h"
 #include "ops/layer/background/parts.h"
 #include "ops/layer/colour.h"
 #include "ops/layer/fit.h"
@@ -230,6 +231,8 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, 
     const calo_image *frame = params->frame == CALO_FRAME_PICTURE ? params->picture : input;
     calo_rect whole;
     CALO_TRY(place_subject(ctx, params, input, frame, &whole, result));
+    CALO_SCOPED calo_image *backdrop = NULL;
+    CALO_TRY(calo_fit_companion(ctx, params->picture, input, &backdrop));
     CALO_SCOPED calo_image *cutout = NULL;
     CALO_TRY(cut_out(ctx, input, params->mask, &cutout));
 
@@ -243,8 +246,8 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, 
     layers.x = part.x;
     layers.y = part.y;
     if (params->picture || params->blur > 0)
-        CALO_TRY(prepare_picture(ctx, params, params->picture ? params->picture : input, cutout,
-                                 frame, &layers, &picture));
+        CALO_TRY(prepare_picture(ctx, params, backdrop ? backdrop : input, cutout, frame, &layers,
+                                 &picture));
     if (params->match > 0)
         CALO_TRY(match_light(ctx, (float)params->match, &layers));
 

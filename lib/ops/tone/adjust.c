@@ -1,3 +1,5 @@
+#include "ops/hdr/companion.h"
+#include "ops/idle.h"
 #include "ops/tone/adjust/adjustment.h"
 
 #define AT(field) offsetof(calo_adjust_params, field)
@@ -85,18 +87,38 @@ static bool can_colour_grey(const calo_adjust_params *params)
            params->curves[2].count || params->lut;
 }
 
-static calo_status run(calo_context *ctx, calo_frames inputs, const void *params,
-                       calo_result *result)
+static void note_idle_options(calo_context *ctx, const calo_adjust_params *params)
 {
+    const calo_adjust_params usual = calo_adjust_defaults();
+    calo_note_idle(ctx, !params->match && params->match_strength != usual.match_strength,
+                   "match-strength", "without --match");
+    calo_note_idle(ctx, !params->lut && params->lut_strength != usual.lut_strength, "lut-strength",
+                   "without --lut");
+    calo_note_idle(ctx, params->sharpen == 0 && params->sharpen_radius != usual.sharpen_radius,
+                   "sharpen-radius", "without --sharpen");
+    calo_note_idle(ctx,
+                   params->sharpen == 0 && params->sharpen_threshold != usual.sharpen_threshold,
+                   "sharpen-threshold", "without --sharpen");
+    calo_note_idle(ctx, params->simulate == usual.simulate && params->severity != usual.severity,
+                   "severity", "without --simulate");
+}
+
+static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, calo_result *result)
+{
+    calo_adjust_params params = *(const calo_adjust_params *)data;
     const calo_image *given = inputs.images[0];
+    note_idle_options(ctx, &params);
+    CALO_SCOPED calo_image *reference = NULL;
+    CALO_TRY(calo_fit_companion(ctx, params.match, given, &reference));
+    params.match = reference;
     const calo_conversion to_rgb = {.channels = 3 + calo_has_alpha(given)};
     CALO_SCOPED calo_image *image = NULL;
-    CALO_TRY(can_colour_grey(params) ? calo_image_convert(ctx, given, &to_rgb, &image)
-                                     : calo_image_share(ctx, given, &image));
+    CALO_TRY(can_colour_grey(&params) ? calo_image_convert(ctx, given, &to_rgb, &image)
+                                      : calo_image_share(ctx, given, &image));
 
     calo_stage(ctx, "measuring", 0.1);
     CALO_SCOPED calo_adjustment *plan = NULL;
-    CALO_TRY(calo_plan_adjustment(ctx, image, params, result, &plan));
+    CALO_TRY(calo_plan_adjustment(ctx, image, &params, result, &plan));
 
     calo_stage(ctx, "adjusting", 0.9);
     CALO_TRY(calo_image_like(ctx, image, (calo_layout){0}, &result->image));

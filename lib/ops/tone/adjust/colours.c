@@ -12,11 +12,11 @@ void calo_adjust_white(calo_adjusting *work)
     const float *multipliers = work->plan->multipliers;
     const float guard = work->plan->bounded ? 1 : 0;
     CALO_EACH_VECTOR (x, y, block.area) {
-        pixels p = pixels_at(&block, x, y);
-        const vf blown = guard * vf_smoothstep(pixels_lowest(p), nearly_white, 1);
+        rgb p = rgb_at(&block, x, y);
+        const vf blown = guard * vf_smoothstep(rgb_lowest(p), nearly_white, 1);
         for (int c = 0; c < 3; c++)
             p.c[c] *= multipliers[c] + blown * calo_maxf(1 - multipliers[c], 0);
-        pixels_put(&block, x, y, p);
+        rgb_put(&block, x, y, p);
     }
 }
 
@@ -27,17 +27,17 @@ void calo_adjust_matrix(calo_adjusting *work)
     const calo_affine affine = work->plan->affine;
     const bool bounded = work->plan->bounded;
     CALO_EACH_VECTOR (x, y, block.area) {
-        const pixels p = pixels_shown(pixels_at(&block, x, y), bounded);
-        pixels mixed;
+        const rgb p = rgb_shown(rgb_at(&block, x, y), bounded);
+        rgb mixed;
         for (int c = 0; c < 3; c++)
             mixed.c[c] =
-                vf_max(pixels_dot(p, affine.matrix.m[c]) + affine.offset[c], below_zero(p.c[c]));
-        pixels_put(&block, x, y, mixed);
+                vf_max(rgb_weighted(p, affine.matrix.m[c]) + affine.offset[c], below_zero(p.c[c]));
+        rgb_put(&block, x, y, mixed);
     }
 }
 
 /* In sixths of a turn from red, from -1 to 5. */
-VF_INLINE vf hue_of(pixels p, vf highest, vf chroma)
+VF_INLINE vf hue_of(rgb p, vf highest, vf chroma)
 {
     const vi red = p.c[0] == highest, green = p.c[1] == highest;
     const vf start = vf_select(red, vf_splat(0), vf_select(green, vf_splat(2), vf_splat(4)));
@@ -62,15 +62,14 @@ void calo_adjust_hsv(calo_adjusting *work)
     const float turn = (float)params->hue / 60, saturation = (float)params->saturation,
                 value = (float)params->value, tiny = 1e-20f;
     CALO_EACH_VECTOR (x, y, block.area) {
-        pixels p = pixels_shown(pixels_at(&block, x, y), bounded);
-        const vf highest = pixels_highest(p),
-                 chroma = vf_at_least(highest - pixels_lowest(p), tiny);
+        rgb p = rgb_shown(rgb_at(&block, x, y), bounded);
+        const vf highest = rgb_highest(p), chroma = vf_at_least(highest - rgb_lowest(p), tiny);
         const vf hue = hue_of(p, highest, chroma) + turn;
         const vf new_chroma = vf_min(chroma * saturation, vf_max(highest, chroma));
         const vf gain =
             bounded ? vf_min(1 / vf_at_least(highest, tiny), vf_splat(value)) : vf_splat(value);
         for (int c = 0; c < 3; c++)
             p.c[c] = gain * (highest - new_chroma * fall_at(hue - (float)(2 * c)));
-        pixels_put(&block, x, y, p);
+        rgb_put(&block, x, y, p);
     }
 }

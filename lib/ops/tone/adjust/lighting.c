@@ -35,9 +35,9 @@ static const float highlights_knee = -2.5f, knee_width = 2, highlights_slope = 0
 static const float white_guard = 1.5f;
 
 /* Luminance alone would take a deep blue or red for a shadow, and clip it. */
-VF_INLINE vf rung_of(pixels p, const calo_luminance *luminance)
+VF_INLINE vf rung_of(rgb p, const calo_luminance *luminance)
 {
-    const vf brightness = 0.5f * (pixels_dot(p, luminance->weight) + pixels_highest(p));
+    const vf brightness = 0.5f * (rgb_weighted(p, luminance->weight) + rgb_highest(p));
     return vf_clamp((vf_log2(vf_at_least(brightness, 0)) - LOWEST_STOP) * RUNGS_PER_STOP, 0,
                     RUNGS - 1.001f);
 }
@@ -70,8 +70,8 @@ static void count_pixels(const calo_adjustment *plan, const calo_image *survey, 
     for (int first = 0; first < size; first += VF_LANES) {
         const vi index = 4 * vf_truncate(vf_min(vf_iota(), vf_splat((float)(size - 1 - first))));
         const float *from = calo_survey_pixel(survey, first);
-        const pixels p = {vf_gather(from, index), vf_gather(from + 1, index),
-                          vf_gather(from + 2, index)};
+        const rgb p = {vf_gather(from, index), vf_gather(from + 1, index),
+                       vf_gather(from + 2, index)};
         const vf rungs = rung_of(p, &plan->luminance);
         for (int i = first; i < calo_mini(first + VF_LANES, size); i++) {
             const int x = (int)(i % survey->width * width / survey->width),
@@ -197,7 +197,7 @@ void calo_adjust_lighting(calo_adjusting *work)
     for (int y = 0; y < block.area.height; y++) {
         ladders_for_row(work, block.area.y + y, first, count, ladders);
         for (int x = 0; x < block.area.width; x += VF_LANES) {
-            const pixels p = pixels_at(&block, x, y);
+            const rgb p = rgb_at(&block, x, y);
             const vf rung = rung_of(p, &luminance);
             const vf at = cell_of(left + (float)x + vf_iota(), width, cells) - (float)first;
             const vi step = vf_truncate(rung);
@@ -208,7 +208,7 @@ void calo_adjust_lighting(calo_adjusting *work)
                 gains[side] = vf_lerp(lower, upper, rung - vf_from_int(step));
             }
             const vf gain = vf_lerp(gains[0], gains[1], at - vf_from_int(vf_truncate(at)));
-            pixels_put(&block, x, y, pixels_times(p, vf_exp2(gain)));
+            rgb_put(&block, x, y, rgb_times(p, vf_exp2(gain)));
         }
     }
 }

@@ -40,9 +40,9 @@ void calo_adjust_sharpness(calo_adjusting *work)
                 threshold = (float)plan->params.sharpen_threshold;
     const calo_plane luma = calo_tile_plane(work->tile, block.area.width, block.area.height);
     CALO_EACH_VECTOR (x, y, luma)
-        vf_put(luma, x, y,
-               pixels_dot(pixels_shown(pixels_at(&block, x, y), plan->bounded),
-                          plan->luminance.weight));
+        vf_put(
+            luma, x, y,
+            rgb_weighted(rgb_shown(rgb_at(&block, x, y), plan->bounded), plan->luminance.weight));
     const calo_plane blurred = surroundings(work, luma);
 
     work->block = calo_block_new(work->tile, area, block.colours, false);
@@ -55,9 +55,9 @@ void calo_adjust_sharpness(calo_adjusting *work)
         const vf size = vf_clamp(vf_abs(detail) - threshold, 0, 1);
         const vf eased = size / vf_sqrt(1 + size * size * (1 / (strongest * strongest)));
         const vf boost = vf_with_sign(amount * eased, detail);
-        pixels p = pixels_at(&block, x + halo, y + halo);
+        rgb p = rgb_at(&block, x + halo, y + halo);
         for (int c = 0; c < 3; c++)
             p.c[c] = vf_max(p.c[c] + boost, below_zero(p.c[c]));
-        pixels_put(&sharp, x, y, p);
+        rgb_put(&sharp, x, y, p);
     }
 }

@@ -9,7 +9,7 @@ void calo_adjust_exposure(calo_adjusting *work)
     const calo_block block = work->block;
     const vf gain = vf_splat(work->plan->gain);
     CALO_EACH_VECTOR (x, y, block.area)
-        pixels_put(&block, x, y, pixels_times(pixels_at(&block, x, y), gain));
+        rgb_put(&block, x, y, rgb_times(rgb_at(&block, x, y), gain));
 }
 
 void calo_adjust_levels(calo_adjusting *work)

@@ -13,6 +13,10 @@ static const double borrowed = 1.0 / 16;
 /* A variance that every picture is given, so that even a flat one has an inverse. */
 static const double least_variance = 1e-7;
 
+/* Above white, a value counts for no more than this many times the picture's mean: in radiance, a
+ * few lamps would otherwise have all the variance. Set by eye. */
+static const double glare = 3;
+
 typedef struct square {
     double m[3][3];
 } square;
@@ -22,7 +26,7 @@ typedef struct moments {
     square covariance;
 } moments;
 
-static moments moments_of(const calo_image *survey)
+static moments moments_below(const calo_image *survey, float ceiling)
 {
     moments of = {0};
     double count = 0;
@@ -31,10 +35,12 @@ static moments moments_of(const calo_image *survey)
         if (!calo_shows(pixel))
             continue;
         count++;
+        const double dimmed =
+            ceiling / calo_maxf(calo_maxf(pixel[0], pixel[1]), calo_maxf(pixel[2], ceiling));
         for (int a = 0; a < 3; a++) {
-            of.mean[a] += pixel[a];
+            of.mean[a] += dimmed * pixel[a];
             for (int b = 0; b < 3; b++)
-                of.covariance.m[a][b] += (double)pixel[a] * pixel[b];
+                of.covariance.m[a][b] += dimmed * dimmed * pixel[a] * pixel[b];
         }
     }
     count = fmax(count, 1);
@@ -47,6 +53,13 @@ static moments moments_of(const calo_image *survey)
         of.covariance.m[a][a] += slack;
     }
     return of;
+}
+
+static moments moments_of(const calo_image *survey)
+{
+    const moments all = moments_below(survey, CALO_HUGE);
+    const double mean = (all.mean[0] + all.mean[1] + all.mean[2]) / 3;
+    return moments_below(survey, (float)fmax(glare * mean, 1));
 }
 
 /* Of a symmetric, positive definite matrix. */

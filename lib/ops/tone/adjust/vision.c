@@ -38,11 +38,11 @@ static triple across_grey(triple a)
 
 static triple in_rgb(const calo_matrix *from_fractions, triple xyz)
 {
-    triple rgb = {0};
+    triple light = {0};
     for (int c = 0; c < 3; c++)
         for (int k = 0; k < 3; k++)
-            rgb.v[c] += from_fractions->m[c][k] * xyz.v[k] / d65.v[k];
-    return rgb;
+            light.v[c] += from_fractions->m[c][k] * xyz.v[k] / d65.v[k];
+    return light;
 }
 
 /* In the picture's RGB. */
@@ -67,10 +67,11 @@ static dichromat dichromat_of(calo_vision vision, const calo_space *space)
     return eye;
 }
 
-VF_INLINE pixels seen_by(const dichromat *eye, pixels p)
+VF_INLINE rgb seen_by(const dichromat *eye, rgb p)
 {
-    const vf distance = vf_select(pixels_dot(p, eye->side.v) > 0, pixels_dot(p, eye->distance[0].v),
-                                  pixels_dot(p, eye->distance[1].v));
+    const vf distance =
+        vf_select(rgb_weighted(p, eye->side.v) > 0, rgb_weighted(p, eye->distance[0].v),
+                  rgb_weighted(p, eye->distance[1].v));
     for (int c = 0; c < 3; c++)
         p.c[c] -= distance * eye->unseen.v[c];
     return p;
@@ -85,11 +86,11 @@ void calo_adjust_vision(calo_adjusting *work)
         colourless ? (dichromat){0} : dichromat_of(plan->params.simulate, &plan->space);
     const vf severity = vf_splat((float)plan->params.severity);
     CALO_EACH_VECTOR (x, y, block.area) {
-        pixels p = pixels_shown(pixels_at(&block, x, y), plan->bounded);
-        const vf grey = pixels_dot(p, plan->luminance.weight);
-        const pixels seen = colourless ? (pixels){grey, grey, grey} : seen_by(&eye, p);
+        rgb p = rgb_shown(rgb_at(&block, x, y), plan->bounded);
+        const vf grey = rgb_weighted(p, plan->luminance.weight);
+        const rgb seen = colourless ? (rgb){grey, grey, grey} : seen_by(&eye, p);
         for (int c = 0; c < 3; c++)
             p.c[c] = vf_lerp(p.c[c], seen.c[c], severity);
-        pixels_put(&block, x, y, p);
+        rgb_put(&block, x, y, p);
     }
 }
