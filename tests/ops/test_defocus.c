@@ -143,6 +143,20 @@ START_TEST(holes_are_filled_from_behind)
     ck_assert_double_lt(worst_error(defocused(image, focused(map, 150, 100, 8)), clean), 0.01);
 }
 
+/* Distances that are scaled to run from 0, and a renderer's negative ones. */
+START_TEST(nan_is_a_hole_where_zero_is_a_value)
+{
+    const calo_image *image = noise_picture(120, 80, 1, CALO_F32, 7);
+    calo_image *map = flat_picture(120, 80, 1, CALO_F32, _i ? -5 : 1);
+    paint(map, 0, 0, 8, 80, _i ? -2 : 0.01);
+    calo_defocus_params params = focused(NULL, 2, 2, 6);
+    params.depth.map = map;
+    params.depth.polarity = _i ? CALO_NEAR_BRIGHT : CALO_NEAR_DARK;
+    const calo_image *clean = defocused(image, params);
+    paint(map, 50, 30, 20, 20, NAN);
+    ck_assert_double_lt(worst_error(defocused(image, params), clean), 1e-3);
+}
+
 /* The share of a disc that lies beyond a line, `offset` radii from its centre. */
 static double segment(double offset)
 {
@@ -284,6 +298,8 @@ START_TEST(mistakes_are_named)
     REFUSED(calo_defocus(ctx, image, &params, &result), CALO_BAD_INPUT, "in colour");
     params.depth.disparity = flat_picture(60, 40, 1, CALO_F32, INFINITY);
     REFUSED(calo_defocus(ctx, image, &params, &result), CALO_BAD_INPUT, "all holes");
+    params.depth.disparity = flat_picture(60, 40, 1, CALO_F32, NAN);
+    REFUSED(calo_defocus(ctx, image, &params, &result), CALO_BAD_INPUT, "all holes");
     params.f_number = 2;
     REFUSED(calo_defocus(ctx, image, &params, &result), CALO_BAD_USAGE, "give one");
 }
@@ -297,6 +313,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_sharp_subject_leaves_no_halo, 0, CALO_COUNT(radii));
     tcase_add_test(tests, a_small_map_follows_the_edges_of_the_photograph);
     tcase_add_test(tests, holes_are_filled_from_behind);
+    tcase_add_loop_test(tests, nan_is_a_hole_where_zero_is_a_value, 0, 2);
     tcase_add_loop_test(tests, a_blurred_foreground_spills_over_what_is_behind, 0,
                         CALO_COUNT(radii));
     tcase_add_loop_test(tests, flat_colour_stays_flat_over_the_rendered_room, 0, 4);

@@ -36,7 +36,8 @@ extern const calo_choice calo_polarities[], calo_zeros[];
 typedef struct calo_depth_reading {
     bool near_is_bright;
     calo_depth_zero zero;
-    bool inverts; /* nearness is gain / sample; otherwise gain * sample + offset */
+    bool zero_was_nan; /* NaN is loaded as 0, and in this map most zeros come about so */
+    bool inverts;      /* nearness is gain / sample; otherwise gain * sample + offset */
     float gain, offset;
     float farthest; /* the nearness of the farthest surface, strays and sky apart */
     bool has_sky;

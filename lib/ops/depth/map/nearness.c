@@ -37,6 +37,8 @@ static calo_plane load_nearness(calo_tile *tile, const conversion *job, calo_rec
             vf_clamp(r.inverts ? r.gain / value : r.gain * value + r.offset, 0, most_nearness);
         if (r.zero != CALO_ZERO_VALUE)
             nearness = vf_select(value > 0, nearness, zero);
+        else if (r.zero_was_nan)
+            nearness = vf_select(value != 0, nearness, zero);
         nearness = vf_select(vf_abs(value) < CALO_ENDLESS, nearness, endless);
         if (block.alpha.data)
             nearness = vf_select(vf_at(block.alpha, x, y) < 0.5f, zero, nearness);

@@ -37,18 +37,17 @@ static float sample(const calo_image *file, int x, int y, int channel)
 {
     const int index = calo_mini(x, file->width - 1) * file->channels + channel;
     const void *row = calo_image_row(file, calo_mini(y, file->height - 1));
-    const float value = file->type == CALO_U8    ? ((const uint8_t *)row)[index] / 255.f
-                        : file->type == CALO_U16 ? ((const uint16_t *)row)[index] / 65535.f
-                                                 : ((const float *)row)[index];
-    return isnan(value) ? 0 : value;
+    return file->type == CALO_U8    ? ((const uint8_t *)row)[index] / 255.f
+           : file->type == CALO_U16 ? ((const uint16_t *)row)[index] / 65535.f
+                                    : ((const float *)row)[index];
 }
 
-/* A clear pixel counts as zero. */
+/* A clear pixel counts as NaN. */
 static float depth_at(const calo_image *file, int x, int y)
 {
     const float value = sample(file, x, y, 0);
     const bool clear = calo_has_alpha(file) && sample(file, x, y, file->channels - 1) < 0.5f;
-    return clear ? 0 : fabsf(value) >= CALO_ENDLESS ? INFINITY : value;
+    return clear ? NAN : fabsf(value) >= CALO_ENDLESS ? INFINITY : value;
 }
 
 /* A renderer's float file may hold depth in red alone. */
@@ -76,6 +75,11 @@ static void take_probes(const calo_image *file, survey *s)
         }
 }
 
+static bool is_blank(float value)
+{
+    return value <= 0 || isnan(value);
+}
+
 static bool is_depth(float value, calo_depth_zero zero)
 {
     return isfinite(value) && (value > 0 || zero == CALO_ZERO_VALUE);
@@ -97,8 +101,8 @@ static calo_depth_zero judge_zero(survey *s, int width)
         return CALO_ZERO_VALUE;
     float zeros = 0, run_ends = 0;
     for (const probe *p = s->probes; p < s->probes + s->count; p++) {
-        zeros += p->value <= 0;
-        run_ends += (p->value <= 0) != (p->next <= 0);
+        zeros += is_blank(p->value);
+        run_ends += is_blank(p->value) != is_blank(p->next);
     }
     const bool solid = 2 * zeros > least_sky_run * (float)width * run_ends;
     return solid && zeros > least_sky * (float)s->count ? CALO_ZERO_SKY : CALO_ZERO_UNKNOWN;
@@ -164,8 +168,18 @@ static bool has_sky(const survey *s, const calo_depth_reading *r)
 {
     int count = 0;
     for (const probe *p = s->probes; p < s->probes + s->count; p++)
-        count += isinf(p->value) ? !r->near_is_bright : p->value <= 0 && r->zero == CALO_ZERO_SKY;
+        count +=
+            isinf(p->value) ? !r->near_is_bright : is_blank(p->value) && r->zero == CALO_ZERO_SKY;
     return (float)count > strays * (float)s->count;
+}
+
+/* With no probe of either kind, the zeros are so few that they are not missed. */
+static bool zero_was_nan(const survey *s, const calo_image *file)
+{
+    int lead = 0;
+    for (const probe *p = s->probes; p < s->probes + s->count; p++)
+        lead += (isnan(p->value) != 0) - (p->value == 0);
+    return file->type == CALO_F32 && lead >= 0;
 }
 
 static void find_scale(survey *s, const calo_image *file, calo_depth_reading *r)
@@ -207,6 +221,7 @@ static calo_status survey_file(calo_context *ctx, const calo_image *file,
                          calo_image_name(file));
     reading->near_is_bright =
         polarity == CALO_NEAR_AUTO ? judge_bright(s, reading->zero) : polarity == CALO_NEAR_BRIGHT;
+    reading->zero_was_nan = zero_was_nan(s, file);
     find_scale(s, file, reading);
     return CALO_OK;
 }
