@@ -82,6 +82,14 @@ static void report_alias(const option_set *own, const calo_param *param)
         print_report(CALO_DETAIL, "%s is --%s %s", word, param->name, meant);
 }
 
+/* Two --lights or two --mask look as if they would add up. */
+static void report_repeat(const option_set *own, const calo_param *param)
+{
+    if (own->repeated && own->repeated[param - own->table].count > 1)
+        print_report(CALO_NOTICE, "--%s is given more than once, and only the last counts",
+                     param->name);
+}
+
 calo_status step_open(const request *asked, step *opened)
 {
     const calo_param *table = asked->own.table;
@@ -90,6 +98,8 @@ calo_status step_open(const request *asked, step *opened)
     for (int i = 0; table[i].name; i++) {
         if (table[i].type == CALO_PARAM_CHOICE)
             report_alias(&asked->own, &table[i]);
+        if (table[i].type == CALO_PARAM_TEXT || table[i].type == CALO_PARAM_MASK)
+            report_repeat(&asked->own, &table[i]);
         if (!companion_path(asked, &table[i]))
             continue;
         calo_status status = open_companion(&work, asked, &table[i], &opened->companions[i]);

@@ -22,4 +22,13 @@ test_a_normal_map_keeps_its_three_channels() {
     printf '\377\377\377' | cmp - pixels
 }
 
+test_lights_that_are_overridden_get_a_notice() {
+    flat 2 2 128 >photo.ppm
+    calo relight photo.ppm --depth photo.ppm --lights spot -o one.ppm 2>said
+    test ! -s said
+    calo relight photo.ppm --depth photo.ppm --lights point --lights spot -o two.ppm 2>said
+    grep -q -e '--lights is given more than once' said
+    cmp one.ppm two.ppm
+}
+
 run_tests

@@ -285,6 +285,21 @@ START_TEST(threads_change_nothing)
     ck_assert_double_eq(worst_error(defocused(image, params), alone), 0);
 }
 
+START_TEST(options_without_effect_get_a_notice)
+{
+    const calo_image *image = flat_picture(60, 40, 3, CALO_U8, 0.5);
+    calo_defocus_params params = calo_defocus_defaults();
+    params.tilt_shift = true;
+    defocused(image, params);
+    ck_assert_str_eq(notices, "");
+    params.rotation = params.nearest = 10;
+    params.depth.polarity = CALO_NEAR_DARK;
+    defocused(image, params);
+    ck_assert_ptr_nonnull(strstr(notices, "--rotation has no effect without --blades"));
+    ck_assert_ptr_nonnull(strstr(notices, "--nearest has no effect without --f-number"));
+    ck_assert_ptr_nonnull(strstr(notices, "--near has no effect without --depth"));
+}
+
 START_TEST(mistakes_are_named)
 {
     const calo_image *image = flat_picture(60, 40, 3, CALO_U8, 0.5);
@@ -324,5 +339,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, clear_pixels_lend_no_colour);
     tcase_add_loop_test(tests, any_size_and_type_is_taken, 0, 12);
     tcase_add_test(tests, threads_change_nothing);
+    tcase_add_test(tests, options_without_effect_get_a_notice);
     tcase_add_test(tests, mistakes_are_named);
 }

@@ -213,6 +213,19 @@ START_TEST(any_size_and_type_is_taken_and_alpha_is_kept)
         ck_assert_double_eq_tol(sample_at(out, 0, 0, channels - 1), 0.6, 1e-4);
 }
 
+START_TEST(options_without_effect_get_a_notice)
+{
+    calo_relight_params params = on_a_wall(NULL);
+    relit(white(), params);
+    ck_assert_str_eq(notices, "");
+    params.fog_amount = 0.8;
+    relit(white(), params);
+    ck_assert_ptr_nonnull(strstr(notices, "--fog-amount has no effect without --fog"));
+    params.fog = CALO_FOG_LINEAR;
+    relit(white(), params);
+    ck_assert_ptr_nonnull(strstr(notices, "--specular has no effect without --lights"));
+}
+
 START_TEST(mistakes_are_named)
 {
     static const char *const cases[][2] = {
@@ -243,5 +256,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, fog_grows_with_distance, 0, 2);
     tcase_add_test(tests, strong_light_does_not_clip_a_display_picture);
     tcase_add_loop_test(tests, any_size_and_type_is_taken_and_alpha_is_kept, 0, 12);
+    tcase_add_test(tests, options_without_effect_get_a_notice);
     tcase_add_loop_test(tests, mistakes_are_named, 0, 6);
 }

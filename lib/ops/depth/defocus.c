@@ -57,6 +57,15 @@ static calo_status check_usage(calo_context *ctx, const calo_defocus_params *par
     return calo_check_point(ctx, "focus", image, params->focus.values[0], params->focus.values[1]);
 }
 
+static void notice_idle_options(calo_context *ctx, const calo_defocus_params *params)
+{
+    const bool by_radius = isnan(params->f_number);
+    calo_notice_idle(ctx, by_radius && !isnan(params->nearest), "nearest", "f-number");
+    calo_notice_idle(ctx, by_radius && !isnan(params->depth.focal_length), "focal-length",
+                     "f-number");
+    calo_notice_idle(ctx, !params->blades && params->rotation != 0, "rotation", "blades");
+}
+
 /* These two focus the lens, and give the greatest difference in nearness from its focus. */
 
 /* The picture is taken for a floor, whose nearness grows by 1 from its top to its bottom. */
@@ -121,6 +130,7 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, 
     const calo_defocus_params *params = data;
     const calo_image *image = inputs.images[0], *file;
     CALO_TRY(check_usage(ctx, params, image));
+    notice_idle_options(ctx, params);
     calo_stage(ctx, "depth", 0.2);
     calo_depth_reading reading;
     CALO_SCOPED calo_map *map = NULL;

@@ -1,5 +1,6 @@
 #include <calotype/relight.h>
 #include <math.h>
+#include <string.h>
 
 #include "core/operation.h"
 #include "ops/depth/relight/set.h"
@@ -36,7 +37,7 @@ static const calo_param table[] = {
     {"relief", CALO_PARAM_NUMBER, AT(relief), "1", 0, 100, .unit = "FACTOR",
      .help = "makes every slope steeper or gentler"},
     {"lights", CALO_PARAM_TEXT, AT(lights), .unit = "LIGHTS",
-     .help = "one or more, with ';' between; by default 'directional', or none if there is fog"},
+     .help = "all of them, with ';' between; by default 'directional', or none if there is fog"},
     {"ambient", CALO_PARAM_NUMBER, AT(ambient), "auto", 0, 100, .unit = "SHARE",
      .help = "how much of the old light stays; by default 0.35, or 1 with no lights"},
     {"ambient-colour", CALO_PARAM_TEXT, AT(ambient_colour), "white", .unit = "COLOUR",
@@ -68,6 +69,27 @@ static calo_status check_usage(calo_context *ctx, const calo_relight_params *par
             ctx, CALO_BAD_USAGE,
             "nothing says what shape the scene has; give --depth MAP or --normals MAP");
     return CALO_OK;
+}
+
+static const char *lights_of(const calo_relight_params *params)
+{
+    return params->lights ? params->lights : params->fog ? "" : "directional";
+}
+
+static void notice_idle_options(calo_context *ctx, const calo_relight_params *params)
+{
+    const calo_relight_params usual = calo_relight_defaults();
+    const bool clear = !params->fog, unlit = !*lights_of(params);
+    const bool recoloured = params->fog_colour && strcmp(params->fog_colour, usual.fog_colour) != 0;
+    calo_notice_idle(ctx, !params->normals && params->green != usual.green, "green", "normals");
+    calo_notice_idle(ctx, clear && params->fog_amount != usual.fog_amount, "fog-amount", "fog");
+    calo_notice_idle(ctx, clear && params->fog_start != usual.fog_start, "fog-start", "fog");
+    calo_notice_idle(ctx, clear && recoloured, "fog-colour", "fog");
+    calo_notice_idle(ctx, unlit && params->normals, "normals", "lights");
+    calo_notice_idle(ctx, unlit && params->relief != usual.relief, "relief", "lights");
+    calo_notice_idle(ctx, unlit && params->diffuse != usual.diffuse, "diffuse", "lights");
+    calo_notice_idle(ctx, unlit && params->specular != usual.specular, "specular", "lights");
+    calo_notice_idle(ctx, unlit && params->shininess != usual.shininess, "shininess", "lights");
 }
 
 static calo_status read_depth(calo_context *ctx, const calo_relight_params *params, calo_set *set,
@@ -102,11 +124,7 @@ static calo_status read_normals(calo_context *ctx, const calo_relight_params *pa
 
 static calo_status read_light(calo_context *ctx, const calo_relight_params *params, calo_set *set)
 {
-    CALO_TRY(calo_read_lights(ctx,
-                              params->lights ? params->lights
-                              : params->fog  ? ""
-                                             : "directional",
-                              set));
+    CALO_TRY(calo_read_lights(ctx, lights_of(params), set));
     const double ambient = !isnan(params->ambient) ? params->ambient
                            : set->light_count      ? usual_ambient
                                                    : 1;
@@ -134,6 +152,7 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, 
     const calo_relight_params *params = data;
     const calo_image *image = inputs.images[0];
     CALO_TRY(check_usage(ctx, params));
+    notice_idle_options(ctx, params);
     calo_set set = {
         .photograph = image,
         .focal_length =
