@@ -102,7 +102,8 @@ static calo_status read_depth(calo_context *ctx, const calo_relight_params *para
         return CALO_OK;
     CALO_TRY(CALO_DISPATCH(calo_depth_read)(ctx, file, &reading, set->photograph,
                                             reading.quantum > 0 ? terraced_pixels : INFINITY, map));
-    if (!params->normals || reading.quantum > 0)
+    const bool needs_slopes = *lights_of(params) && !params->normals;
+    if (needs_slopes || reading.quantum > 0) /* terraces are taken out by way of the slopes */
         CALO_TRY(CALO_DISPATCH(calo_add_slopes)(ctx, &reading, set->focal_length, *map));
     set->depth = *map;
     /* A flat map, or a cut-out before the sky, still has some way for the fog to grow over. */
@@ -175,7 +176,7 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, 
     calo_stage(ctx, "shade", 1);
     CALO_TRY(
         calo_image_like(ctx, image, (calo_layout){.channels = channels_for(&set)}, &result->image));
-    return CALO_DISPATCH(calo_shade)(ctx, &set, result->image);
+    return CALO_DISPATCH(calo_shade_set)(ctx, &set, result->image);
 }
 
 const calo_op calo_relight_op = {

@@ -66,7 +66,7 @@ calo_status calo_normals_read(calo_context *ctx, const calo_image *file,
                               const calo_image *photograph, calo_normals_green *green,
                               calo_map **map) CALO_PER_ISA(calo_normals_read);
 
-calo_status calo_shade(calo_context *ctx, const calo_set *set, const calo_image *result)
-    CALO_PER_ISA(calo_shade);
+calo_status calo_shade_set(calo_context *ctx, const calo_set *set, const calo_image *result)
+    CALO_PER_ISA(calo_shade_set);
 
 #endif

@@ -135,7 +135,7 @@ static void shade_tile(calo_tile *tile, const void *data)
     calo_block_store(tile, (calo_view){job->result, CALO_LINEAR}, &to);
 }
 
-calo_status calo_shade(calo_context *ctx, const calo_set *set, const calo_image *result)
+calo_status calo_shade_set(calo_context *ctx, const calo_set *set, const calo_image *result)
 {
     return calo_tiles(ctx, &(calo_job){result->width, result->height, shade_tile,
                                        &(shading){set, result}, CALO_BLUR_TILE_WIDTH,

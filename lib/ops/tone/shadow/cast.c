@@ -185,15 +185,15 @@ static calo_status fill_shade(calo_context *ctx, const calo_border *border, cons
 {
     const calo_shade_survey *survey = state->survey;
     const int colours = survey->colours;
-    calo_sheets sheets = {0};
-    CALO_TRY(calo_sheets_new(ctx, survey->width, survey->height, 2 * colours + 1 + (soften > 0),
-                             &sheets));
-    shade->storage = sheets.storage;
+    calo_shade_planes planes = {0};
+    CALO_TRY(calo_shade_planes_new(ctx, survey->width, survey->height,
+                                   2 * colours + 1 + (soften > 0), &planes));
+    shade->storage = planes.storage;
     shade->extent = survey->extent;
-    memcpy(shade->depth, sheets.plane, colours * sizeof(calo_plane));
-    memcpy(shade->rim, sheets.plane + colours, colours * sizeof(calo_plane));
-    shade->edge = sheets.plane[2 * colours];
-    shade->softened = sheets.plane[2 * colours + 1];
+    memcpy(shade->depth, planes.plane, colours * sizeof(calo_plane));
+    memcpy(shade->rim, planes.plane + colours, colours * sizeof(calo_plane));
+    shade->edge = planes.plane[2 * colours];
+    shade->softened = planes.plane[2 * colours + 1];
 
     calo_plane_fill(state->weight, 0);
     for (int i = 0; i < border->count; i++)
@@ -241,11 +241,11 @@ calo_status calo_find_cast_shade(calo_context *ctx, const calo_image *image, con
         return find_nothing(ctx, "the mask is empty");
     CALO_SCOPED calo_shade_survey survey = {0};
     CALO_SCOPED calo_image *region = NULL;
-    CALO_SCOPED calo_sheets sheets = {0};
+    CALO_SCOPED calo_shade_planes planes = {0};
     CALO_TRY(calo_shade_survey_new(ctx, image, extent, &survey));
     CALO_TRY(calo_mask_new(ctx, survey.width, survey.height, CALO_U16, &region));
-    CALO_TRY(calo_sheets_new(ctx, survey.width, survey.height, 4, &sheets));
-    const calo_plane *plane = sheets.plane;
+    CALO_TRY(calo_shade_planes_new(ctx, survey.width, survey.height, 4, &planes));
+    const calo_plane *plane = planes.plane;
     search state = {&survey, mask, region, plane[0], plane[1], plane[2], plane[3]};
     CALO_TRY(start_from_mask(ctx, &state));
     return refine(ctx, &state, soften, shade);

@@ -226,12 +226,12 @@ static calo_status find_paper(calo_context *ctx, const calo_shade_survey *survey
                               bool *found)
 {
     const int area = survey->width * survey->height;
-    CALO_SCOPED calo_sheets sheets = {0};
-    CALO_TRY(calo_sheets_new(ctx, survey->width, survey->height, 6, &sheets));
+    CALO_SCOPED calo_shade_planes planes = {0};
+    CALO_TRY(calo_shade_planes_new(ctx, survey->width, survey->height, 6, &planes));
     CALO_SCOPED pixel *queue = calo_alloc(ctx, area, sizeof *queue);
     if (!queue)
         return CALO_SYSTEM_FAILURE;
-    const calo_plane *plane = sheets.plane;
+    const calo_plane *plane = planes.plane;
     page p = {survey, plane[0], plane[1], plane[2], plane[3], plane[4], plane[5]};
     CALO_TRY(mark_print(ctx, &p));
     region regions[MAX_REGIONS];
@@ -277,9 +277,9 @@ calo_status calo_find_page_shade(calo_context *ctx, const calo_image *image, boo
         {0, 0, image->width, image->height},
         calo_shrink_factor(image->width, image->height, CALO_SHADE_SURVEY_PIXELS)};
     CALO_SCOPED calo_shade_survey survey = {0};
-    CALO_SCOPED calo_sheets paper = {0};
+    CALO_SCOPED calo_shade_planes paper = {0};
     CALO_TRY(calo_shade_survey_new(ctx, image, extent, &survey));
-    CALO_TRY(calo_sheets_new(ctx, survey.width, survey.height, 1, &paper));
+    CALO_TRY(calo_shade_planes_new(ctx, survey.width, survey.height, 1, &paper));
     const calo_plane weight = paper.plane[0];
     bool found = false;
     CALO_TRY(find_paper(ctx, &survey, weight, &found));
