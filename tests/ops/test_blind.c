@@ -187,6 +187,35 @@ START_TEST(a_sharp_subject_keeps_its_defocused_background)
     assert_unharmed(portrait);
 }
 
+/* The background's blur is real, but would make the subject ring. */
+START_TEST(a_soft_subject_keeps_its_blurred_background)
+{
+    const calo_image *sharp = leaves(160, 1);
+    const calo_image *subject = blurred(sharp, formula("gaussian:1"), CALO_LINEAR);
+    calo_image *panned = blurred(sharp, hook(15), CALO_STORED);
+    EACH_PIXEL (panned, x, y)
+        if (hypot(x - 70, y - 90) < 30)
+            set_sample(panned, x, y, 0, sample_at(subject, x, y, 0));
+    const calo_result result = deblurred(panned, CALO_DEBLUR_ANY);
+    ck_assert_double_eq(worst_error(result.image, panned), 0);
+    ck_assert(calo_space_is(&result.image->space, CALO_SRGB));
+    ck_assert_ptr_nonnull(strstr(notices, "--cause shake"));
+}
+
+/* A second search at half this length would have no room for a kernel. */
+START_TEST(the_shortest_search_stays_in_bounds)
+{
+    calo_deblur_params params = calo_deblur_defaults();
+    params.cause = CALO_DEBLUR_SHAKE;
+    params.method = CALO_DEBLUR_WIENER;
+    params.max_shake = 5;
+    params.save_kernel = true;
+    calo_result result;
+    OK(calo_deblur(ctx, blurred(leaves(64, 1), hook(20), CALO_LINEAR), &params, &result));
+    keep_result(&result);
+    ck_assert_int_le(kernel_of(&result).width, 2 * 5);
+}
+
 START_TEST(pictures_without_edges_are_unharmed)
 {
     assert_unharmed(flat_picture(1, 1, 4, CALO_U8, 0.3));
@@ -250,6 +279,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, clipped_lamps_do_not_mislead);
     tcase_add_test(tests, softness_is_a_gaussian_along_the_blur);
     tcase_add_test(tests, a_sharp_subject_keeps_its_defocused_background);
+    tcase_add_test(tests, a_soft_subject_keeps_its_blurred_background);
+    tcase_add_test(tests, the_shortest_search_stays_in_bounds);
     tcase_add_test(tests, pictures_without_edges_are_unharmed);
     tcase_add_test(tests, a_forced_search_survives_any_picture);
     tcase_add_test(tests, threads_do_not_change_the_kernel);

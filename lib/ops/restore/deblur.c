@@ -57,7 +57,11 @@ static calo_status find_kernel(calo_context *ctx, const calo_deblur_params *para
     if (params->kernel)
         return calo_kernel_from_image(ctx, params->kernel, &plan->kernel);
     CALO_TRY(CALO_DISPATCH(calo_find_blur)(ctx, plan->image, params, found, &plan->kernel));
-    if (found->cause == CALO_DEBLUR_ANY)
+    if (found->doubtful)
+        calo_report(ctx, CALO_NOTICE,
+                    "found no blur that fits the whole picture, so it is unchanged; "
+                    "--cause shake or --cause softness undoes the best guess");
+    else if (found->cause == CALO_DEBLUR_ANY)
         calo_report(ctx, CALO_NOTICE, "found no blur to undo, so the picture is unchanged");
     else
         calo_estimated(result, "--cause %s", causes[found->cause].name);

@@ -1,6 +1,6 @@
 /* What blurred a picture, if anything did. Crisp edges end the search at once. Otherwise a shake is
- * looked for, and kept if it looks like one and makes the picture cleaner. Failing that, mildly
- * soft edges are put down to the lens. */
+ * looked for, and kept if it looks like one and makes the picture cleaner all over. If it helps
+ * only in places, nothing is done. Failing a shake, mildly soft edges are put down to the lens. */
 #include "ops/restore/deblur/blind/blind.h"
 
 #include "math/kernel.h"
@@ -11,15 +11,21 @@
 /* Of calo_survey_softness, in square pixels. */
 static const float CRISP = 0.25f, MILD = 9;
 static const float MOST_CLUTTER = 0.85f;
+/* Of a verdict that convinces. The gap is its local clutter less its clutter. */
+static const float MOST_LOCAL = 0.84f, MOST_GAP = 0.085f, MOST_RINGING = 0.12f,
+                   MOST_UNDERSHOOT = 0.3f;
 /* How much less clutter stored values must leave to be preferred to light. */
 static const float STORED_HANDICAP = 0.005f;
 /* A defocused background gives a round, filled kernel, far wider than the subject's edges. */
 static const float ROUND = 0.3f, FILLED = 0.25f, FAR_WIDER = 4;
 static const float LEAST_SPREAD = 3; /* square pixels; a filled kernel with less is softness */
+/* A kernel this full leaves no crisp trace of itself, so it must be about as wide as the edges. */
+static const float SOLID = 0.5f, WIDER = 2;
 
 enum {
     LEAST_SIDE = 48, /* of a picture with enough edges to go by */
     SIDE_OVER_SHAKE = 3,
+    SHORTEST_SHAKE = 5,
     LONGEST_SHAKE = 300,
 };
 
@@ -33,6 +39,7 @@ typedef struct search {
 typedef struct suspect {
     calo_plane kernel;    /* first, for CALO_SCOPED */
     calo_verdict verdict; /* its clutter is infinite if the kernel is not plausible */
+    bool on_stored;       /* it was found on stored values, not on light */
 } suspect;
 
 static bool is_point(calo_plane kernel)
@@ -42,12 +49,17 @@ static bool is_point(calo_plane kernel)
 
 static bool is_plausible(const search *s, calo_plane kernel)
 {
-    if (s->certain || calo_trail_fill(kernel) < FILLED)
+    const float fill = calo_trail_fill(kernel);
+    if (s->certain || fill < FILLED)
         return true;
     const calo_spread spread = calo_trail_spread(kernel);
     const float major = calo_spread_major(spread);
-    return major > LEAST_SPREAD && (calo_spread_minor(spread) < ROUND * major ||
-                                    major < FAR_WIDER * calo_spread_major(s->softness));
+    const float softness = calo_spread_major(s->softness);
+    if (major <= LEAST_SPREAD)
+        return false;
+    if (fill > SOLID)
+        return major < WIDER * softness;
+    return calo_spread_minor(spread) < ROUND * major || major < FAR_WIDER * softness;
 }
 
 static calo_status try_shake(calo_context *ctx, const search *s, const calo_image *image,
@@ -75,48 +87,72 @@ static float misfit(calo_verdict verdict)
     return verdict.clutter * (1 + verdict.undershoot);
 }
 
+static void mark_as_linear(calo_image *image)
+{
+    const calo_space linear = calo_space_with_curve(&image->space, calo_curve_gamma(1));
+    calo_image_set_space(image, &linear);
+}
+
 /* Blur mixes light. But a picture's curve is seldom the camera's, and a blur may have been added to
- * its stored values, so these are tried too. If they fit better, `image` is marked as linear. */
-static calo_status try_both_curves(calo_context *ctx, const search *s, calo_image *image,
+ * its stored values, so these are tried too. */
+static calo_status try_both_curves(calo_context *ctx, const search *s, const calo_image *image,
                                    suspect *best)
 {
     CALO_TRY(try_shake(ctx, s, image, best));
     if (calo_curve_is_linear(&image->space.curve) || isinf(best->verdict.clutter))
         return CALO_OK;
-    const calo_space linear = calo_space_with_curve(&image->space, calo_curve_gamma(1));
     CALO_SCOPED calo_image *stored = NULL;
     CALO_TRY(calo_image_share(ctx, image, &stored));
-    calo_image_set_space(stored, &linear);
-    CALO_SCOPED suspect other = {0};
+    mark_as_linear(stored);
+    CALO_SCOPED suspect other = {.on_stored = true};
     CALO_TRY(try_shake(ctx, s, stored, &other));
     if (misfit(other.verdict) + STORED_HANDICAP < misfit(best->verdict) &&
-        (s->certain || other.verdict.clutter < MOST_CLUTTER)) {
+        (s->certain || other.verdict.clutter < MOST_CLUTTER))
         swap(best, &other);
-        calo_image_set_space(image, &linear);
-    }
     return CALO_OK;
 }
 
-/* Leaves `kernel` alone if there is none. */
-static calo_status convincing_shake(calo_context *ctx, search s, calo_image *image,
-                                    calo_plane *kernel)
+static calo_status likeliest_shake(calo_context *ctx, search s, const calo_image *image,
+                                   suspect *best)
 {
     calo_stage(ctx, "looking for a shake", 0.4);
+    CALO_TRY(try_both_curves(ctx, &s, image, best));
+    const int reach = calo_maxi(best->kernel.width, best->kernel.height);
+    if (best->verdict.clutter < MOST_CLUTTER || 2 * reach <= s.longest ||
+        reach / 2 < SHORTEST_SHAKE)
+        return CALO_OK;
+    /* A pattern that repeats has passed for a long kernel. */
+    CALO_SCOPED suspect shorter = {0};
+    s.longest = reach / 2;
+    CALO_TRY(try_shake(ctx, &s, image, &shorter));
+    if (shorter.verdict.clutter < best->verdict.clutter)
+        swap(best, &shorter);
+    return CALO_OK;
+}
+
+/* A true shake cleans every part of the picture about as much as the whole. */
+static bool convinces(calo_verdict verdict)
+{
+    return verdict.clutter < MOST_CLUTTER && verdict.local < MOST_LOCAL &&
+           verdict.local - verdict.clutter < MOST_GAP && verdict.ringing < MOST_RINGING &&
+           verdict.undershoot < MOST_UNDERSHOOT;
+}
+
+/* Leaves `kernel` alone unless there is a shake to undo. */
+static calo_status look_for_shake(calo_context *ctx, const search *s, calo_found_blur *found,
+                                  calo_plane *kernel)
+{
     CALO_SCOPED suspect best = {0};
-    CALO_TRY(try_both_curves(ctx, &s, image, &best));
-    const int reach = calo_maxi(best.kernel.width, best.kernel.height);
-    if (!(best.verdict.clutter < MOST_CLUTTER) && 2 * reach > s.longest) {
-        /* A pattern that repeats has passed for a long kernel. */
-        CALO_SCOPED suspect shorter = {0};
-        s.longest = reach / 2;
-        CALO_TRY(try_shake(ctx, &s, image, &shorter));
-        if (shorter.verdict.clutter < best.verdict.clutter)
-            swap(&best, &shorter);
+    CALO_TRY(likeliest_shake(ctx, *s, found->image, &best));
+    if (s->certain ? is_point(best.kernel) : !convinces(best.verdict)) {
+        found->doubtful = best.verdict.clutter < MOST_CLUTTER;
+        return CALO_OK;
     }
-    if (best.verdict.clutter < MOST_CLUTTER || (s.certain && !is_point(best.kernel))) {
-        *kernel = best.kernel;
-        best.kernel.storage = NULL;
-    }
+    if (best.on_stored)
+        mark_as_linear(found->image);
+    found->cause = CALO_DEBLUR_SHAKE;
+    *kernel = best.kernel;
+    best.kernel.storage = NULL;
     return CALO_OK;
 }
 
@@ -161,14 +197,11 @@ calo_status calo_find_blur(calo_context *ctx, const calo_image *image,
                       longest_shake(image, params->max_shake), params->cause == CALO_DEBLUR_SHAKE};
     const float softness = calo_spread_major(s.softness);
 
-    *kernel = (calo_plane){0};
     if (s.certain || (params->cause == CALO_DEBLUR_ANY && softness > CRISP))
-        CALO_TRY(convincing_shake(ctx, s, found->image, kernel));
-    if (kernel->data) {
-        found->cause = CALO_DEBLUR_SHAKE;
+        CALO_TRY(look_for_shake(ctx, &s, found, kernel));
+    if (found->cause == CALO_DEBLUR_SHAKE)
         return CALO_OK;
-    }
-    if (s.certain || softness <= CRISP || softness > MILD)
+    if (s.certain || found->doubtful || softness <= CRISP || softness > MILD)
         return calo_trail_point(ctx, kernel);
     found->cause = CALO_DEBLUR_SOFTNESS;
     return draw_gaussian(ctx, s.softness, kernel);

@@ -12,6 +12,7 @@ typedef struct calo_found_blur {
      * light, this says that they are linear. */
     calo_image *image;
     calo_deblur_cause cause; /* CALO_DEBLUR_ANY if there is no blur */
+    bool doubtful;           /* there may be a shake, on too little evidence to undo it */
 } calo_found_blur;
 
 /* The kernel is as in math/kernel.h, centred on its weight. Without a blur it is 1 by 1. */

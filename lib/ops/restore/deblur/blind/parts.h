@@ -171,6 +171,8 @@ calo_status calo_find_shake(calo_context *ctx, const calo_subject *subject, int 
 
 typedef struct calo_verdict {
     float clutter;    /* blur, ghosts and ringing that are left, where 1 is the picture as it is */
+    float local;      /* the same, as a mean over cells that are each judged alone */
+    float ringing;    /* the share of the result's contrast that is in cells made no cleaner */
     float undershoot; /* how much of the result is below black, against the sum of its gradients */
 } calo_verdict;
 
