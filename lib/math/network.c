@@ -2,6 +2,8 @@
  * the layer after it asks for them, and reuses those that every reader has passed. */
 #include "math/network.h"
 
+#include <assert.h>
+
 #include "math/network/layer.h"
 #include "math/transpose.h"
 
@@ -183,8 +185,10 @@ static void lay_out(calo_tile *tile, const calo_network *network, calo_rect area
         stages[i] = (stage){layer, area, padded(layer->channels),
                             calo_tile_alloc(tile, area.height + STRIP_ROWS, sizeof(float *)),
                             .late_reader = stages[i].late_reader};
-        if (layer->kind == LAYER_ENLARGE)
+        if (layer->kind == LAYER_ENLARGE) {
+            assert(!stages[i - layer->skip].late_reader);
             stages[i - layer->skip].late_reader = &stages[i];
+        }
         area = source_area(layer->kind, area);
     }
 }

@@ -9,6 +9,7 @@ from network import OUTPUT_GAIN, Kind, Layer, Network, linear
 
 
 def header(layer: Layer, step: float = 0) -> bytes:
+    assert layer.kind != Kind.SHRINK or layer == linear(layer.channels, Kind.SHRINK)
     skip = layer.skip if layer.kind == Kind.ENLARGE else 0
     return struct.pack("<3i2f", layer.kind, layer.channels, skip, layer.leak, step)
 

@@ -85,8 +85,10 @@ calo_status calo_network_load(calo_context *ctx, const uint8_t *weights, int fir
     calo_network shape;
     stored_weights stored[MOST_LAYERS];
     shape.count = read_layers(weights, shape.layers, stored);
+    network_layer *last = &shape.layers[shape.count - 1];
+    assert(last->kind == LAYER_CONVOLVE && first + count <= last->channels);
     stored[shape.count - 1].first = first;
-    shape.layers[shape.count - 1].channels = count;
+    last->channels = count;
     assert(shape.layers[0].channels <= CALO_NETWORK_PLANES && count <= CALO_NETWORK_PLANES);
 
     /* One block: the network, then each layer's weights on a vector's boundary. */

@@ -1,5 +1,7 @@
 /* A small network corrects Malvar's interpolation. It works on 2x2 blocks: in come a block's four
  * samples, and out go corrections to its eight missing values. See docs/models.md. */
+#include <assert.h>
+
 #include "models/weights.h"
 #include "ops/camera/demosaic/bayer.h"
 #include "ops/camera/demosaic/sites.h"
@@ -27,6 +29,7 @@ static void fetch(calo_tile *tile, const void *data, calo_rect strip, const calo
 {
     (void)tile;
     const bayer_patch *patch = data;
+    assert(strip.x == -REACH);
     CALO_EACH_VECTOR (x, y, strip)
         EACH_UNROLLED (i, 0, 4)
             vf_put(samples[i], x, y, here(patch->mosaic, site_in(patch, strip, x, y, i)));

@@ -9,14 +9,14 @@
 enum {
     VALUES = 12, /* in a block of colour */
     MAPS = 4,
-    /* Large, as the network looks some 70 pixels beyond a tile. */
+    /* Large, as the network looks some 35 pixels beyond a tile. */
     TILE_WIDTH = 800,
     TILE_HEIGHT = 1504,
 };
 
 static const float root_three = 1.7320508f;
-/* The noise that it was trained on lies between these. */
-static const float faintest = 1.f / 255, strongest = 75.f / 255;
+/* The noise that it was trained on lies between the first two, and mostly below the third. */
+static const float faintest = 1.f / 255, strongest = 80.f / 255, strong = 50.f / 255;
 /* Brighter samples are shown to it as this, and keep the rest. */
 static const float widest_input = 4;
 
@@ -137,11 +137,13 @@ calo_status calo_denoise_learned(calo_context *ctx, const calo_noisy *noisy, cal
     if (highest < faintest)
         return calo_denoise_dct(ctx, noisy, to);
 
-    const float contrast = calo_minf(1, strongest / highest);
+    /* With less contrast it cannot see where samples were clipped, so storing undoes that. */
+    const float contrast = highest > strongest ? strong / highest : 1;
+    if (contrast == 1)
+        job.noisy.clipped[0] = job.noisy.clipped[1] = 0;
     job.gain = grey ? contrast * root_three : contrast;
     job.middle = contrast * root_three / 2;
     tabulate_maps(&noisy->noise, grey, job.gain, &job.maps);
-    job.noisy.clipped[0] = job.noisy.clipped[1] = 0;
 
     CALO_SCOPED calo_network *network = NULL;
     CALO_TRY(calo_network_load(ctx, calo_denoise_weights, 0, grey ? 4 : VALUES, &network));

@@ -14,6 +14,7 @@ enum {
     TILE_SIDE = 256, /* in small pixels */
 };
 
+/* These are as tools/train/superres.py has them. */
 static const int first_output[LARGEST_SCALE + 1] = {[2] = 0, [3] = 4, [4] = 13};
 static const calo_luminance luma_weights = {{0.299f, 0.587f, 0.114f}};
 
