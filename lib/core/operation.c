@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <string.h>
 
+#include "core/convert.h"
 #include "core/space.h"
 #include "core/text.h"
 
@@ -142,6 +143,16 @@ static const calo_image **companion(const calo_param *param, void *params)
     return param->type == CALO_PARAM_PICTURE && *field ? field : NULL;
 }
 
+/* An operation with nothing to do hands back its input's samples, which may hold NaN. */
+static calo_status clean_if_passed_on(calo_context *ctx, const calo_image *input,
+                                      calo_result *result)
+{
+    if (!result->image || result->image->pixels != input->pixels || input->type != CALO_F32)
+        return CALO_OK;
+    CALO_SCOPED calo_image *passed_on = CALO_TAKE(result->image);
+    return calo_image_finite(ctx, passed_on, &result->image);
+}
+
 static calo_status run_conformed(calo_context *ctx, const calo_op *op, calo_frames inputs,
                                  void *params, calo_result *result)
 {
@@ -167,7 +178,10 @@ static calo_status run_conformed(calo_context *ctx, const calo_op *op, calo_fram
             *field = all->images[all->count - 1];
         }
     }
-    return op->run(ctx, (calo_frames){all->images, inputs.count}, params, result);
+    CALO_TRY(op->run(ctx, (calo_frames){all->images, inputs.count}, params, result));
+    if (op->keeps_samples || inputs.count == 0)
+        return CALO_OK;
+    return clean_if_passed_on(ctx, all->images[0], result);
 }
 
 calo_status calo_run(calo_context *ctx, const calo_op *op, calo_frames inputs, const void *params,
