@@ -6,6 +6,7 @@
 #include "core/numeric.h"
 #include "math/sort.h"
 #include "ops/noisy.h"
+#include "support/parts.h"
 
 enum {
     METHODS = CALO_DENOISE_DCT + 1
@@ -33,27 +34,6 @@ static calo_image *denoised(const calo_image *image, calo_denoise_params params)
     calo_result result;
     OK(calo_denoise(ctx, image, &params, &result));
     return keep_result(&result);
-}
-
-static double decibels(const calo_image *a, const calo_image *b)
-{
-    double sum = 0;
-    for (int i = 0; i < a->width * a->height; i++)
-        for (int c = 0; c < a->channels; c++)
-            sum += pow(sample_at(a, i % a->width, i / a->width, c) -
-                           sample_at(b, i % a->width, i / a->width, c),
-                       2);
-    return -10 * log10(sum / (a->width * a->height * a->channels));
-}
-
-static calo_image *part_of(const calo_image *image, int left, int top, int width, int height)
-{
-    calo_image *part;
-    uint8_t *first = (uint8_t *)calo_image_row(image, top) + left * calo_pixel_size(image);
-    OK(calo_image_wrap(ctx, width, height, image->channels, image->type, first, image->stride,
-                       &part));
-    part->kind = image->kind;
-    return keep(part);
 }
 
 START_TEST(each_method_removes_noise_untold)
@@ -289,7 +269,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, wavelets_have_the_universal_threshold_for_a_given_sigma, 0, 2);
     tcase_add_test(tests, the_dct_pyramid_removes_noise_that_is_larger_than_a_patch);
     tcase_add_loop_test(tests, hidden_colours_neither_bleed_nor_change, 0,
-                        2 * (CALO_DENOISE_BM3D + 1));
+                        2 * (CALO_DENOISE_LEARNED + 1));
     tcase_add_loop_test(tests, the_estimates_give_the_same_look_again, 0, 2);
     tcase_add_test(tests, options_that_clash_are_refused);
 }

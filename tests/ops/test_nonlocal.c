@@ -2,6 +2,7 @@
 #include <calotype/denoise.h>
 
 #include "ops/restore/denoise/methods.h"
+#include "support/parts.h"
 #include "support/test.h"
 
 static const calo_denoise_method methods[] = {CALO_DENOISE_NLM, CALO_DENOISE_BM3D};
@@ -48,16 +49,6 @@ static calo_image *wall(int left, int top, int width, int height, int channels, 
             }
         }
     return image;
-}
-
-static double rms_error(const calo_image *a, const calo_image *b)
-{
-    double sum = 0;
-    for (int y = 0; y < a->height; y++)
-        for (int x = 0; x < a->width; x++)
-            for (int c = 0; c < a->channels; c++)
-                sum += pow(sample_at(a, x, y, c) - sample_at(b, x, y, c), 2);
-    return sqrt(sum / a->width / a->height / a->channels);
 }
 
 START_TEST(noise_goes_and_edges_stay)
