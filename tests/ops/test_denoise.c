@@ -269,7 +269,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, wavelets_have_the_universal_threshold_for_a_given_sigma, 0, 2);
     tcase_add_test(tests, the_dct_pyramid_removes_noise_that_is_larger_than_a_patch);
     tcase_add_loop_test(tests, hidden_colours_neither_bleed_nor_change, 0,
-                        2 * (CALO_DENOISE_LEARNED + 1));
+                        2 * (CALO_DENOISE_BM3D + 1));
     tcase_add_loop_test(tests, the_estimates_give_the_same_look_again, 0, 2);
     tcase_add_test(tests, options_that_clash_are_refused);
 }

@@ -11,6 +11,7 @@ static inline calo_image *part_of(const calo_image *image, int x, int y, int wid
     OK(calo_image_wrap(ctx, width, height, image->channels, image->type,
                        (char *)calo_image_row(image, y) + x * calo_pixel_size(image), image->stride,
                        &part));
+    part->kind = image->kind;
     return keep(part);
 }
 

@@ -62,12 +62,14 @@ def example(corpus: Corpus) -> Shot:
     if random.random() < 0.3:
         return shots.cut_from(random.choice(stock), SIDE)
     clean = softened(corpus.patch(SIDE), 0.12)
-    sigmas = random.uniform(8, 56), random.uniform(12, 36), camera.log_uniform(1, 80)
+    sigmas = random.uniform(5, 56), random.uniform(7, 32), camera.log_uniform(1, 80)
     shot = with_white_noise(
         luma(clean) if random.random() < 0.1 else clean,
         random.choice(sigmas),
         clipped=random.random() < 0.85,
     )
+    if random.random() < 0.05:  # told of far more noise than there is, as in a plain area
+        return Shot(shot.clean.lerp(shot.noisy, random.random() ** 2), shot.clean, shot.sigmas)
     shot.sigmas.mul_(torch.exp(0.03 * torch.randn(1) + 0.02 * torch.randn(STEPS + 1)))
     return shot
 
@@ -92,4 +94,4 @@ LAYERS = [
     *residual(48, 1),
     linear(12),
 ]
-TASK = Task(16, LAYERS, False, 30_000, 2e-3, batch, trials)
+TASK = Task(16, LAYERS, False, 46_000, 2e-3, batch, trials)

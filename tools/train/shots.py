@@ -15,7 +15,7 @@ import torch
 from torch import Tensor
 
 import camera
-from corpus import Corpus, as_bytes, as_picture, luma, through_jpeg
+from corpus import Corpus, as_bytes, as_picture, blurred, luma, through_jpeg
 
 COUNT = 1100
 SIDE = 340
@@ -59,6 +59,8 @@ def shoot(scene: Tensor) -> Shot:
     if random.random() < 0.08:
         noisy, clean = luma(noisy), luma(clean)
     noisy = as_bytes(noisy)
+    # Noise shifts broad tones, through clipping and the curve. That is no denoiser's to guess.
+    clean = clean + blurred(noisy - clean, 12)
     return Shot(noisy.half(), clean.half(), estimated(noisy))
 
 

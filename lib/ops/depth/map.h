@@ -14,10 +14,10 @@ extern const calo_choice calo_polarities[], calo_zeros[];
 /* The rows of a parameter table for a calo_depth_params at `base`. */
 /* clang-format off */
 #define CALO_DEPTH_ROWS(base)                                                                     \
-    {"depth", CALO_PARAM_MAP, (base) + offsetof(calo_depth_params, map),                          \
+    {"depth", CALO_PARAM_MAP, (base) + offsetof(calo_depth_params, map), .unit = "MAP",           \
      .help = "the picture's depth, at any size"},                                                 \
     {"disparity", CALO_PARAM_MAP, (base) + offsetof(calo_depth_params, disparity),                \
-     .help = "the same as --depth MAP --near bright"},                                            \
+     .unit = "MAP", .help = "the same as --depth MAP --near bright"},                             \
     {"near", CALO_PARAM_CHOICE, (base) + offsetof(calo_depth_params, polarity), "auto",           \
      .choices = calo_polarities, .unit = "SHADE", .help = "how near things look in the map"},     \
     {"zero", CALO_PARAM_CHOICE, (base) + offsetof(calo_depth_params, zero), "auto",               \

@@ -30,7 +30,7 @@ static const calo_choice fogs[] = {
 
 static const calo_param table[] = {
     CALO_DEPTH_ROWS(AT(depth)),
-    {"normals", CALO_PARAM_MAP, AT(normals),
+    {"normals", CALO_PARAM_MAP, AT(normals), .unit = "MAP",
      .help = "the way that each surface faces, instead of --depth or beside it"},
     {"green", CALO_PARAM_CHOICE, AT(green), "auto", .choices = greens, .unit = "WAY",
      .help = "where the normals' green points"},

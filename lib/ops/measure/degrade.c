@@ -54,7 +54,7 @@ static const calo_param table[] = {
      .help = "bend it as undistort's --coeffs say; -0.1 is a barrel"},
     {"vignette", CALO_PARAM_NUMBERS, AT(vignette), NULL, -100, 100, .unit = "K1,K2,K3",
      .help = "darken it as devignette's --coeffs say; -0.5 takes a stop from the corners"},
-    {"blur", CALO_PARAM_KERNEL, AT(blur),
+    {"blur", CALO_PARAM_KERNEL, AT(blur), .unit = "KERNEL",
      .help = "gaussian:SIGMA, disc:RADIUS, motion:LENGTH,ANGLE, shake:SIZE,SEED, or a file as for "
              "deblur's --kernel"},
     {"reduce", CALO_PARAM_INTEGER, AT(reduce), "1", 1, 32, .unit = "FACTOR",

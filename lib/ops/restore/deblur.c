@@ -27,7 +27,7 @@ static const calo_choice causes[] = {
 };
 
 static const calo_param table[] = {
-    {"kernel", CALO_PARAM_KERNEL, AT(kernel),
+    {"kernel", CALO_PARAM_KERNEL, AT(kernel), .unit = "KERNEL",
      .help = "the blur: a matrix in a text file, a picture, gaussian:SIGMA, disc:RADIUS or "
              "motion:LENGTH,ANGLE"},
     {"cause", CALO_PARAM_CHOICE, AT(cause), "any", .choices = causes, .unit = "NAME",
@@ -42,7 +42,8 @@ static const calo_param table[] = {
      .help = "how far the kernel may be from the true blur: more rings less, and is softer"},
     {"iterations", CALO_PARAM_NUMBER, AT(iterations), "auto", 1, 10000, .unit = "COUNT",
      .help = "the steps of any method but wiener"},
-    {"save-kernel", CALO_PARAM_OUTPUT, AT(save_kernel), .is_text = true, .or_picture = true,
+    {"save-kernel", CALO_PARAM_OUTPUT, AT(save_kernel), .unit = "KERNEL", .is_text = true,
+     .or_picture = true,
      .help = "also write the kernel: a picture or a text, as the file's name says"},
     {0},
 };

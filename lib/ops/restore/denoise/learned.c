@@ -15,8 +15,8 @@ enum {
 };
 
 static const float root_three = 1.7320508f;
-/* The noise that it was trained on lies between the first two, and mostly below the third. */
-static const float faintest = 1.f / 255, strongest = 80.f / 255, strong = 50.f / 255;
+/* Outside this range of noise, thresholds do better: they work at any scale. */
+static const float faintest = 1.f / 255, strongest = 80.f / 255;
 /* Brighter samples are shown to it as this, and keep the rest. */
 static const float widest_input = 4;
 
@@ -29,8 +29,7 @@ typedef struct denoising {
     const calo_network *network;
     calo_noisy noisy;
     calo_noise maps; /* in luma, one to a level */
-    /* The network sees a sample as `gain` times it, less `middle` in luma. */
-    float gain, middle;
+    float gain;      /* makes grey the luma of a colour picture */
     calo_image *to;
 } denoising;
 
@@ -59,7 +58,7 @@ static void fetch(calo_tile *tile, const void *data, calo_rect strip, const calo
     const denoising *job = data;
     const calo_block block = calo_noisy_load(tile, &job->noisy, doubled(strip));
     for (int c = 0; c < block.colours; c++)
-        split_blocks(block.colour[c], job->gain, c ? 0 : job->middle, inputs + 4 * c);
+        split_blocks(block.colour[c], job->gain, c ? 0 : root_three / 2, inputs + 4 * c);
     for (int i = 4 * block.colours; i < VALUES; i++)
         calo_plane_fill(inputs[i], 0);
 
@@ -68,7 +67,7 @@ static void fetch(calo_tile *tile, const void *data, calo_rect strip, const calo
         vf sum = {0};
         for (int i = 0; i < 4; i++)
             sum += vf_at(inputs[i], x, y);
-        vf_put(brightness, x, y, 0.5f + sum * (1 / (8 * job->middle)));
+        vf_put(brightness, x, y, 0.5f + sum * (1 / (4 * root_three)));
     }
     for (int map = 0; map < MAPS; map++)
         calo_noise_lookup(&job->maps, map, 0, brightness, inputs[VALUES + map]);
@@ -114,7 +113,7 @@ static float map_figure(const calo_noise *noise, int map, int step)
     return sqrtf(power / count);
 }
 
-/* Fills in the maps, and returns their highest figure. Grey has no noise in its chroma. */
+/* Fills in the maps, and returns their highest figure before the gain. Grey has no chroma noise. */
 static float tabulate_maps(const calo_noise *noise, bool grey, float gain, calo_noise *maps)
 {
     float highest = 0;
@@ -131,19 +130,11 @@ static float tabulate_maps(const calo_noise *noise, bool grey, float gain, calo_
 calo_status calo_denoise_learned(calo_context *ctx, const calo_noisy *noisy, calo_image *to)
 {
     const bool grey = calo_colours(noisy->image) == 1;
-    denoising job = {.noisy = *noisy, .to = to};
-    const float highest = tabulate_maps(&noisy->noise, grey, 1, &job.maps);
-    /* Its own errors would exceed noise this faint, whereas thresholds work at any scale. */
-    if (highest < faintest)
+    denoising job = {.noisy = *noisy, .gain = grey ? root_three : 1, .to = to};
+    job.noisy.clipped[0] = job.noisy.clipped[1] = 0;
+    const float highest = tabulate_maps(&noisy->noise, grey, job.gain, &job.maps);
+    if (highest < faintest || highest > strongest)
         return calo_denoise_dct(ctx, noisy, to);
-
-    /* With less contrast it cannot see where samples were clipped, so storing undoes that. */
-    const float contrast = highest > strongest ? strong / highest : 1;
-    if (contrast == 1)
-        job.noisy.clipped[0] = job.noisy.clipped[1] = 0;
-    job.gain = grey ? contrast * root_three : contrast;
-    job.middle = contrast * root_three / 2;
-    tabulate_maps(&noisy->noise, grey, job.gain, &job.maps);
 
     CALO_SCOPED calo_network *network = NULL;
     CALO_TRY(calo_network_load(ctx, calo_denoise_weights, 0, grey ? 4 : VALUES, &network));
