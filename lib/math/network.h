@@ -16,10 +16,23 @@ enum {
 
 typedef struct calo_network calo_network;
 
-/* Prepares a network that gives `count` of its outputs, from `first`. Release it when done. The
- * weights are trusted; network/load.c describes them. */
-calo_status calo_network_load(calo_context *ctx, const uint8_t *weights, int first, int count,
-                              calo_network **network) CALO_PER_ISA(calo_network_load);
+typedef struct calo_model {
+    const uint8_t *weights; /* trusted; network/load.c describes them */
+    int first, count;       /* the outputs that are wanted */
+    int quarter_turns;      /* it then gives what it would for the picture turned so far */
+} calo_model;
+
+/* Release the network when done. */
+calo_status calo_network_load(calo_context *ctx, calo_model model, calo_network **network)
+    CALO_PER_ISA(calo_network_load);
+
+/* Where an entry of a square, counted row by row, lands when the square is turned. */
+static inline int calo_turned_entry(int entry, int side, int quarter_turns)
+{
+    for (int turn = 0; turn < quarter_turns; turn++)
+        entry = entry % side * side + side - 1 - entry / side;
+    return entry;
+}
 
 /* A strip of the network's inputs or outputs: a plane for each, of the area's size. */
 typedef void calo_strip_function(calo_tile *tile, const void *data, calo_rect area,

@@ -150,7 +150,8 @@ START_TEST(any_area_has_the_values_of_the_definitions)
                                 (int)(random_unit(&seed) * (room - height)) - room / 2, width,
                                 height};
         calo_network *network;
-        OK(CALO_DISPATCH(calo_network_load)(ctx, weights, first, 4 - first, &network));
+        OK(CALO_DISPATCH(calo_network_load)(ctx, (calo_model){weights, first, 4 - first},
+                                            &network));
         const trial job = {keep(network), area, first, 4 - first};
         double right = 0;
         OK(calo_tiles(ctx, &(calo_job){1, 1, run_trial, &job, .sums = &right, .sum_count = 1}));
@@ -183,7 +184,7 @@ static void run_whole_tile(calo_tile *tile, const void *network)
 START_TEST(memory_follows_the_width_alone)
 {
     calo_network *network;
-    OK(CALO_DISPATCH(calo_network_load)(ctx, random_weights(), 0, 4, &network));
+    OK(CALO_DISPATCH(calo_network_load)(ctx, (calo_model){random_weights(), 0, 4}, &network));
     keep(network);
     double bytes[2] = {0};
     for (int i = 0, height = 100; i < 2; i++, height *= 10)

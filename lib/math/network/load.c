@@ -54,6 +54,7 @@ typedef struct unpacking {
     network_layer *layers;
     const stored_weights *weights;
     float *const *places;
+    int quarter_turns;
 } unpacking;
 
 static void unpack_layer(calo_tile *tile, const void *data)
@@ -66,7 +67,9 @@ static void unpack_layer(calo_tile *tile, const void *data)
     const int width = padded(layer->channels), rows = 9 * layer->inputs;
     float *taps = calo_tile_alloc(tile, rows, sizeof(float) * width);
     for (int row = 0; row < rows; row++) {
-        const uint8_t *from = stored->kernel + 2 * (row * stored->channels + stored->first);
+        const int tap = calo_turned_entry(row / layer->inputs, 3, job->quarter_turns);
+        const int source = tap * layer->inputs + row % layer->inputs;
+        const uint8_t *from = stored->kernel + 2 * (source * stored->channels + stored->first);
         for (int c = 0; c < layer->channels; c++)
             taps[row * width + c] = stored->step * (int16_t)(from[2 * c] | from[2 * c + 1] << 8);
         memset(taps + row * width + layer->channels, 0, sizeof(float) * (width - layer->channels));
@@ -79,12 +82,12 @@ static void unpack_layer(calo_tile *tile, const void *data)
     layer->kernel = kernel;
 }
 
-calo_status calo_network_load(calo_context *ctx, const uint8_t *weights, int first, int count,
-                              calo_network **network)
+calo_status calo_network_load(calo_context *ctx, calo_model model, calo_network **network)
 {
+    const int first = model.first, count = model.count;
     calo_network shape;
     stored_weights stored[MOST_LAYERS];
-    shape.count = read_layers(weights, shape.layers, stored);
+    shape.count = read_layers(model.weights, shape.layers, stored);
     network_layer *last = &shape.layers[shape.count - 1];
     assert(last->kind == LAYER_CONVOLVE && first + count <= last->channels);
     stored[shape.count - 1].first = first;
@@ -102,7 +105,7 @@ calo_status calo_network_load(calo_context *ctx, const uint8_t *weights, int fir
     float *places[MOST_LAYERS];
     for (int i = 0; i < shape.count; i++)
         places[i] = (float *)made + offsets[i];
-    const unpacking job = {made->layers, stored, places};
+    const unpacking job = {made->layers, stored, places, model.quarter_turns};
     CALO_TRY(calo_tiles(ctx, &(calo_job){1, shape.count, unpack_layer, &job, 1, 1}));
     *network = CALO_TAKE(made);
     return CALO_OK;

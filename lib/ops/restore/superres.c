@@ -13,7 +13,8 @@ static const calo_choice methods[] = {
     {"fast", CALO_SUPERRES_BACKPROJECTION},
     {"best", CALO_SUPERRES_DEEP},
     {"learned", CALO_SUPERRES_LEARNED, "a small built-in network: crisp edges, no ringing"},
-    {"deep", CALO_SUPERRES_DEEP, "a network three times as large: cleaner lines and patterns"},
+    {"deep", CALO_SUPERRES_DEEP,
+     "a larger network, at ten times the work: cleaner lines and patterns"},
     {"bicubic", CALO_SUPERRES_BICUBIC, "the baseline of the papers"},
     {"lanczos", CALO_SUPERRES_LANCZOS, "three lobes: a little sharper"},
     {"backprojection", CALO_SUPERRES_BACKPROJECTION,
@@ -43,9 +44,11 @@ static calo_status enlarge(calo_context *ctx, const calo_image *from, calo_super
     case CALO_SUPERRES_LANCZOS:
         return CALO_DISPATCH(calo_enlarge_by_filter)(ctx, from, CALO_LANCZOS, to);
     case CALO_SUPERRES_LEARNED:
-        return CALO_DISPATCH(calo_enlarge_by_network)(ctx, from, calo_superres_small_weights, to);
+        return CALO_DISPATCH(calo_enlarge_by_network)(ctx, from, calo_superres_small_weights, 1,
+                                                      to);
     case CALO_SUPERRES_DEEP:
-        return CALO_DISPATCH(calo_enlarge_by_network)(ctx, from, calo_superres_large_weights, to);
+        return CALO_DISPATCH(calo_enlarge_by_network)(ctx, from, calo_superres_large_weights, 3,
+                                                      to);
     default:
         return CALO_DISPATCH(calo_enlarge_by_backprojection)(ctx, from, to);
     }

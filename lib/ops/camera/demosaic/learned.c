@@ -16,7 +16,7 @@ calo_status calo_demosaic_network(calo_context *ctx, calo_demosaic_method method
 {
     if (method != CALO_DEMOSAIC_LEARNED)
         return CALO_OK;
-    return calo_network_load(ctx, calo_demosaic_weights, 0, MISSING, network);
+    return calo_network_load(ctx, (calo_model){calo_demosaic_weights, 0, MISSING}, network);
 }
 
 /* Site `index` of the blocks from (x, y) of a strip. Sites count row by row. */

@@ -137,7 +137,8 @@ calo_status calo_denoise_learned(calo_context *ctx, const calo_noisy *noisy, cal
         return calo_denoise_dct(ctx, noisy, to);
 
     CALO_SCOPED calo_network *network = NULL;
-    CALO_TRY(calo_network_load(ctx, calo_denoise_weights, 0, grey ? 4 : VALUES, &network));
+    CALO_TRY(
+        calo_network_load(ctx, (calo_model){calo_denoise_weights, 0, grey ? 4 : VALUES}, &network));
     job.network = network;
     return calo_tiles(ctx, &(calo_job){to->width, to->height, denoise_tile, &job, TILE_WIDTH,
                                        TILE_HEIGHT, .progress = true});

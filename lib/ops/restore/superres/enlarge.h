@@ -16,9 +16,10 @@ calo_status calo_enlarge_by_backprojection(calo_context *ctx, const calo_image *
                                            calo_image *to)
     CALO_PER_ISA(calo_enlarge_by_backprojection);
 
-/* The same. The network works at 2x, 3x or 4x, and other sizes are resampled from the next one. */
+/* The same. The network works at 2x, 3x or 4x, and other sizes are resampled from the next one.
+ * It is asked about 1 to 4 `turns` of the picture. */
 calo_status calo_enlarge_by_network(calo_context *ctx, const calo_image *from,
-                                    const uint8_t *weights, calo_image *to)
+                                    const uint8_t *weights, int turns, calo_image *to)
     CALO_PER_ISA(calo_enlarge_by_network);
 
 #endif

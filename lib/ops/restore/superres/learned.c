@@ -1,5 +1,6 @@
 /* A small network adds detail to bicubic enlargement. It sees the luma of the small picture, and
- * has an output for each part of a pixel at each of its scales. See docs/models.md. */
+ * has an output for each part of a pixel at each of its scales. The detail may be the mean
+ * of its answers for several turns of the picture. See docs/models.md. */
 #include "core/simd.h"
 #include "math/filter.h"
 #include "math/network.h"
@@ -11,6 +12,7 @@ enum {
     LARGEST_SCALE = 4,
     REACH = 2, /* of the bicubic filter */
     TAPS = 2 * REACH + 1,
+    MOST_TURNS = 4,
     TILE_SIDE = 256, /* in small pixels */
 };
 
@@ -19,17 +21,25 @@ static const int first_output[LARGEST_SCALE + 1] = {[2] = 0, [3] = 4, [4] = 13};
 static const calo_luminance luma_weights = {{0.299f, 0.587f, 0.114f}};
 
 typedef struct enlarging {
-    const calo_network *network;
+    calo_network *networks[MOST_TURNS]; /* by quarter turns */
+    int turns;
     calo_view from, to;
     int scale;
     bool positive;                      /* light, which a dark ring must not take below zero */
     float weights[LARGEST_SCALE][TAPS]; /* bicubic, for each part of a pixel */
 } enlarging;
 
+/* One network's run over a tile. */
+typedef struct pass {
+    const enlarging *job;
+    int turn, top;
+    calo_plane detail[LARGEST_SCALE * LARGEST_SCALE]; /* the tile's so far, for each part */
+} pass;
+
 static void fetch(calo_tile *tile, const void *data, calo_rect strip, const calo_plane *luma)
 {
-    const enlarging *job = data;
-    const calo_block block = calo_block_load(tile, job->from, strip);
+    const pass *run = data;
+    const calo_block block = calo_block_load(tile, run->job->from, strip);
     calo_block_luminance(&block, luma_weights, *luma);
 }
 
@@ -101,9 +111,9 @@ VF_INLINE void enlarge_plane(calo_tile *tile, const enlarging *job, int scale, c
     }
 }
 
-static void deliver(calo_tile *tile, const void *data, calo_rect strip, const calo_plane *detail)
+static void enlarge_strip(calo_tile *tile, const enlarging *job, calo_rect strip,
+                          const calo_plane *detail)
 {
-    const enlarging *job = data;
     const int scale = job->scale;
     const calo_rect inner = {REACH, REACH, strip.width, strip.height};
     const calo_block small = calo_block_load(tile, job->from, calo_rect_grow(strip, REACH));
@@ -134,39 +144,74 @@ static void deliver(calo_tile *tile, const void *data, calo_rect strip, const ca
     calo_block_store(&part, job->to, &large);
 }
 
+static void deliver(calo_tile *tile, const void *data, calo_rect strip, const calo_plane *outputs)
+{
+    const pass *run = data;
+    const enlarging *job = run->job;
+    const calo_rect rows = {0, strip.y - run->top, strip.width, strip.height};
+    const float share = 1 / (float)job->turns;
+    calo_plane detail[LARGEST_SCALE * LARGEST_SCALE];
+    for (int part = 0; part < job->scale * job->scale; part++) {
+        const calo_plane output = outputs[calo_turned_entry(part, job->scale, run->turn)];
+        const calo_plane sum = detail[part] = calo_plane_crop(run->detail[part], rows);
+        CALO_EACH_VECTOR (x, y, sum)
+            vf_put(sum, x, y,
+                   share * vf_at(output, x, y) + (run->turn ? vf_at(sum, x, y) : (vf){0}));
+    }
+    if (run->turn == job->turns - 1)
+        enlarge_strip(tile, job, strip, detail);
+}
+
 static void enlarge_tile(calo_tile *tile, const void *data)
 {
     const enlarging *job = data;
-    const calo_rect area = tile->area;
     const int scale = job->scale;
-    calo_network_run(
-        tile, &(calo_inference){job->network, fetch, deliver, job},
-        (calo_rect){area.x / scale, area.y / scale, area.width / scale, area.height / scale});
+    const calo_rect area = {tile->area.x / scale, tile->area.y / scale, tile->area.width / scale,
+                            tile->area.height / scale};
+    pass run = {job, .top = area.y};
+    for (int part = 0; part < scale * scale; part++)
+        run.detail[part] = calo_tile_plane(tile, area.width, area.height);
+    for (; run.turn < job->turns; run.turn++)
+        calo_network_run(tile, &(calo_inference){job->networks[run.turn], fetch, deliver, &run},
+                         area);
+}
+
+static void release_networks(void *object)
+{
+    const enlarging *job = object;
+    for (int turn = 0; turn < MOST_TURNS; turn++)
+        calo_release(job->networks[turn]);
 }
 
 /* `to` is exactly `scale` times as large. */
 static calo_status enlarge_exactly(calo_context *ctx, const calo_image *from,
-                                   const uint8_t *weights, int scale, const calo_image *to)
+                                   const uint8_t *weights, int turns, int scale,
+                                   const calo_image *to)
 {
-    CALO_SCOPED calo_network *network = NULL;
-    CALO_TRY(calo_network_load(ctx, weights, first_output[scale], scale * scale, &network));
     const calo_image source = calo_encoded(from), target = calo_encoded(to);
-    enlarging job = {network,
-                     {&source, CALO_PREMULTIPLIED, CALO_REFLECT},
-                     {&target, CALO_PREMULTIPLIED},
-                     scale,
-                     from->kind == CALO_RADIANCE};
+    CALO_SCOPED enlarging *job = calo_alloc_object(ctx, sizeof *job, release_networks);
+    if (!job)
+        return CALO_SYSTEM_FAILURE;
+    *job = (enlarging){.turns = turns,
+                       .from = {&source, CALO_PREMULTIPLIED, CALO_REFLECT},
+                       .to = {&target, CALO_PREMULTIPLIED},
+                       .scale = scale,
+                       .positive = from->kind == CALO_RADIANCE};
+    for (int turn = 0; turn < turns; turn++) {
+        const calo_model model = {weights, first_output[scale], scale * scale, turn};
+        CALO_TRY(calo_network_load(ctx, model, &job->networks[turn]));
+    }
     for (int part = 0; part < scale; part++)
         for (int tap = 0; tap < TAPS; tap++) {
             const float offset = (float)(tap - REACH) + 0.5f - ((float)part + 0.5f) / (float)scale;
-            job.weights[part][tap] = calo_filter_weight(CALO_BICUBIC, vf_splat(offset), 1)[0];
+            job->weights[part][tap] = calo_filter_weight(CALO_BICUBIC, vf_splat(offset), 1)[0];
         }
-    return calo_tiles(ctx, &(calo_job){to->width, to->height, enlarge_tile, &job, scale * TILE_SIDE,
+    return calo_tiles(ctx, &(calo_job){to->width, to->height, enlarge_tile, job, scale * TILE_SIDE,
                                        scale * TILE_SIDE, .progress = true});
 }
 
 calo_status calo_enlarge_by_network(calo_context *ctx, const calo_image *from,
-                                    const uint8_t *weights, calo_image *to)
+                                    const uint8_t *weights, int turns, calo_image *to)
 {
     const int across = calo_pieces(to->width, from->width);
     const int scale =
@@ -174,12 +219,12 @@ calo_status calo_enlarge_by_network(calo_context *ctx, const calo_image *from,
     if (scale == 1)
         return calo_enlarge_by_filter(ctx, from, CALO_LANCZOS, to);
     if (to->width == scale * from->width && to->height == scale * from->height)
-        return enlarge_exactly(ctx, from, weights, scale, to);
+        return enlarge_exactly(ctx, from, weights, turns, scale, to);
 
     CALO_SCOPED calo_image *nearest = NULL;
     const calo_layout layout = {scale * from->width, scale * from->height,
                                 .type = to->type == CALO_F32 ? CALO_F32 : CALO_U16};
     CALO_TRY(calo_image_like(ctx, from, layout, &nearest));
-    CALO_TRY(enlarge_exactly(ctx, from, weights, scale, nearest));
+    CALO_TRY(enlarge_exactly(ctx, from, weights, turns, scale, nearest));
     return calo_enlarge_by_filter(ctx, nearest, CALO_LANCZOS, to);
 }
