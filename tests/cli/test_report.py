@@ -88,7 +88,7 @@ class Page:
         self.find("#stage").send_keys(*keys)
 
     def levels(self, canvas: str = "#canvas") -> list:
-        """The green of each pixel in the row through the picture's white pixel, or the middle row."""
+        """Each pixel's green in the row through the picture's white pixel, or the middle row."""
         script = """
             const canvas = document.querySelector(arguments[0]), width = canvas.width;
             const samples = canvas.getContext("2d").getImageData(0, 0, width, canvas.height).data;
@@ -152,7 +152,7 @@ def test_all_views_zoom_and_pan_together_without_smoothing(page: Page) -> None:
     before = [page.levels(canvas).index(255) for canvas in ["#canvas", *tiles]]
     page.press(Keys.ARROW_RIGHT)
     after = [page.levels(canvas).index(255) for canvas in ["#canvas", *tiles]]
-    assert [a - b for a, b in zip(before, after)] == [60] * 3
+    assert [a - b for a, b in zip(before, after, strict=True)] == [60] * 3
 
 
 def test_keys_choose_pictures_and_views(page: Page) -> None:

@@ -1,4 +1,5 @@
-/* Text as the value of every parameter of every operation, a per-frame file, a kernel and a shape. */
+/* Text as the value of every parameter of every operation, a per-frame file, a kernel and a shape.
+ */
 #include "core/operation.h"
 #include "fuzz.h"
 #include "math/kernel.h"
