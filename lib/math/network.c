@@ -70,11 +70,12 @@ static float *const *claim_rows(const pipeline *line, stage *s, int count)
 
 /* Planes to rows of pixels, and back: each is a transposition of squares of one vector a side. */
 
-static void interleave(const calo_plane *planes, const stage *s, float *const *rows)
+static void interleave(const calo_plane *planes, calo_rect strip, const stage *s,
+                       float *const *rows)
 {
-    CALO_EACH_VECTOR (x, y, planes[0])
+    CALO_EACH_VECTOR (x, y, strip)
         for (int first = 0; first < s->pitch; first += VF_LANES) {
-            const vi inside = vf_first(planes[0].width - x);
+            const vi inside = vf_first(strip.width - x);
             vf square[VF_LANES];
             for (int c = 0; c < VF_LANES; c++)
                 square[c] = first + c < s->layer->channels
@@ -86,9 +87,9 @@ static void interleave(const calo_plane *planes, const stage *s, float *const *r
         }
 }
 
-static void separate(const stage *s, float *const *rows, const calo_plane *planes)
+static void separate(const stage *s, float *const *rows, calo_rect strip, const calo_plane *planes)
 {
-    CALO_EACH_VECTOR (x, y, planes[0])
+    CALO_EACH_VECTOR (x, y, strip)
         for (int first = 0; first < s->pitch; first += VF_LANES) {
             vf square[VF_LANES];
             for (int i = 0; i < VF_LANES; i++)
@@ -120,7 +121,7 @@ static int fetch(const pipeline *line, stage *s)
     calo_plane planes[CALO_NETWORK_PLANES];
     const calo_rect strip = strip_new(line->tile, s, s->made, STRIP_ROWS, planes);
     line->inference->fetch(line->tile, line->inference->data, strip, planes);
-    interleave(planes, s, rows);
+    interleave(planes, strip, s, rows);
     calo_tile_rewind(line->tile, mark);
     return STRIP_ROWS;
 }
@@ -196,6 +197,7 @@ static void lay_out(calo_tile *tile, const calo_network *network, calo_rect area
 void calo_network_run(calo_tile *tile, const calo_inference *inference, calo_rect area)
 {
     const size_t start = calo_tile_mark(tile);
+    assert(inference->network->count > 1);
     stage stages[MOST_LAYERS] = {0}, *last = &stages[inference->network->count - 1];
     lay_out(tile, inference->network, area, stages);
     const pipeline line = {tile, inference, last};
@@ -204,7 +206,7 @@ void calo_network_run(calo_tile *tile, const calo_inference *inference, calo_rec
         const size_t mark = calo_tile_mark(tile);
         calo_plane planes[CALO_NETWORK_PLANES];
         const calo_rect strip = strip_new(tile, last, y, CELL, planes);
-        separate(last, last->rows + y, planes);
+        separate(last, last->rows + y, strip, planes);
         inference->deliver(tile, inference->data, strip, planes);
         calo_tile_rewind(tile, mark);
     }
