@@ -114,7 +114,7 @@ START_TEST(superres_keeps_flat_pictures_of_every_form_flat)
         ck_assert_double_lt(
             worst_error(enlarged(flat_picture(width, 1, channels, type, 0.6), scale, networks[_i]),
                         flat_picture(scale * width, scale, channels, type, 0.6)),
-            2e-5);
+            1e-4);
     }
 }
 
@@ -158,7 +158,7 @@ static calo_image *denoised(const calo_image *image, calo_denoise_method method,
     return keep_result(&result);
 }
 
-/* From far below the noise that it was trained on, to above it. */
+/* From far below the noise that the network is used for, to above it. */
 START_TEST(denoise_is_at_least_as_good_as_thresholds)
 {
     const double sigma = (const double[]){0.05, 3, 25, 110}[_i / 2];

@@ -23,7 +23,7 @@ static const calo_choice methods[] = {
     {"dct", CALO_DENOISE_DCT, "multi-scale sliding DCT: quick and good"},
     {"nlm", CALO_DENOISE_NLM, "non-local means: averages patches that look alike"},
     {"bm3d", CALO_DENOISE_BM3D, "filters stacks of similar blocks; the best without a network"},
-    {"learned", CALO_DENOISE_LEARNED, "a small built-in network: the cleanest"},
+    {"learned", CALO_DENOISE_LEARNED, "a small built-in network; dct where the noise is faint"},
     {"auto", CALO_DENOISE_LEARNED},
     {"best", CALO_DENOISE_LEARNED},
     {"fast", CALO_DENOISE_DCT},
