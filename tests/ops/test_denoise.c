@@ -121,6 +121,15 @@ START_TEST(a_picture_that_is_passed_on_holds_no_nan)
     ck_assert(isfinite(worst_error(result, flat_picture(8, 8, 3, CALO_F32, 0.5))));
 }
 
+START_TEST(the_fast_method_stays_light_under_a_given_sigma)
+{
+    const calo_image *noisy = with_noise(still_life(96, 64, 3, CALO_U8), (test_noise){20, 20});
+    calo_denoise_params params = options(CALO_DENOISE_DCT, 20);
+    OK(calo_param_parse(ctx, calo_param_find(calo_denoise_op.params, "method"), "fast", &params));
+    ck_assert_double_eq(
+        worst_error(denoised(noisy, params), denoised(noisy, modelled(CALO_DENOISE_DCT, 20))), 0);
+}
+
 START_TEST(wild_samples_stay_finite_and_local)
 {
     const calo_image *clean = still_life(256, 96, 3, CALO_F32);
@@ -253,6 +262,7 @@ START_TEST(options_that_clash_are_refused)
 
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, the_fast_method_stays_light_under_a_given_sigma);
     tcase_add_test(tests, a_picture_that_is_passed_on_holds_no_nan);
     tcase_add_loop_test(tests, each_method_removes_noise_untold, 0, 2 * METHODS);
     tcase_add_test(tests, coarse_grain_goes_too);

@@ -165,7 +165,8 @@ START_TEST(denoise_is_at_least_as_good_as_thresholds)
     const calo_image *clean = drawing(120, 90, _i % 2 ? 3 : 1, CALO_U16);
     const calo_image *noisy = with_noise(clean, sigma);
     ck_assert_double_ge(decibels(denoised(noisy, CALO_DENOISE_LEARNED, sigma), clean),
-                        decibels(denoised(noisy, CALO_DENOISE_DCT, sigma), clean) + (sigma == 25));
+                        decibels(denoised(noisy, CALO_DENOISE_QUICK_DCT, sigma), clean) +
+                            (sigma == 25));
 }
 
 START_TEST(denoise_undoes_clipping)

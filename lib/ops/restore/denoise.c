@@ -20,13 +20,15 @@ static const calo_choice methods[] = {
     {"guided", CALO_DENOISE_GUIDED, "the same by local linear fits"},
     {"tv", CALO_DENOISE_TV, "total variation: flat areas with sharp edges"},
     {"wavelet", CALO_DENOISE_WAVELET, "thresholds Haar's wavelets at every shift"},
-    {"dct", CALO_DENOISE_DCT, "multi-scale sliding DCT: quick and good"},
+    {"dct", CALO_DENOISE_DCT, "multi-scale sliding DCT"},
+    {"quick-dct", CALO_DENOISE_QUICK_DCT, "its light form, even with --sigma: quick and good"},
     {"nlm", CALO_DENOISE_NLM, "non-local means: averages patches that look alike"},
     {"bm3d", CALO_DENOISE_BM3D, "filters stacks of similar blocks; the best without a network"},
-    {"learned", CALO_DENOISE_LEARNED, "a small built-in network; dct where the noise is faint"},
+    {"learned", CALO_DENOISE_LEARNED,
+     "a small built-in network; quick-dct where the noise is faint"},
     {"auto", CALO_DENOISE_LEARNED},
     {"best", CALO_DENOISE_LEARNED},
-    {"fast", CALO_DENOISE_DCT},
+    {"fast", CALO_DENOISE_QUICK_DCT},
     {0},
 };
 
@@ -141,7 +143,7 @@ static calo_status average(calo_context *ctx, calo_frames frames, const calo_den
     calo_stage(ctx, "denoising the first frame", 0.1);
     noisy->clipped[0] = noisy->clipped[1] = 0;
     noisy->noise.white = false; /* the quick form will do */
-    CALO_TRY(CALO_DISPATCH(calo_denoise_by)(ctx, CALO_DENOISE_DCT, noisy, calm));
+    CALO_TRY(CALO_DISPATCH(calo_denoise_by)(ctx, CALO_DENOISE_QUICK_DCT, noisy, calm));
     calo_stage(ctx, "averaging", 0.2);
     CALO_TRY(CALO_DISPATCH(calo_average_burst)(ctx, burst, calm, *mean));
 

@@ -128,10 +128,8 @@ static void full_tile(calo_tile *tile, const void *data)
     calo_noisy_store(tile, job->noisy, &block, job->to);
 }
 
-calo_status calo_denoise_dct(calo_context *ctx, const calo_noisy *noisy, calo_image *to)
+calo_status calo_denoise_quick_dct(calo_context *ctx, const calo_noisy *noisy, calo_image *to)
 {
-    if (noisy->noise.white)
-        return calo_denoise_dct_pyramid(ctx, noisy, to);
     dct_job job = {noisy, .to = to};
     calo_job shrink = calo_shrink_job(to->width, to->height, FACTOR);
     const int colours = calo_colours(to);
@@ -151,4 +149,9 @@ calo_status calo_denoise_dct(calo_context *ctx, const calo_noisy *noisy, calo_im
         ctx, &(calo_job){shrink.width, shrink.height, small_tile, &job, TILE_WIDTH, TILE_HEIGHT}));
     return calo_tiles(ctx, &(calo_job){to->width, to->height, full_tile, &job, TILE_WIDTH,
                                        TILE_HEIGHT, .progress = true});
+}
+
+calo_status calo_denoise_dct(calo_context *ctx, const calo_noisy *noisy, calo_image *to)
+{
+    return (noisy->noise.white ? calo_denoise_dct_pyramid : calo_denoise_quick_dct)(ctx, noisy, to);
 }

@@ -134,7 +134,7 @@ calo_status calo_denoise_learned(calo_context *ctx, const calo_noisy *noisy, cal
     job.noisy.clipped[0] = job.noisy.clipped[1] = 0;
     const float highest = tabulate_maps(&noisy->noise, grey, job.gain, &job.maps);
     if (highest < faintest || highest > strongest)
-        return calo_denoise_dct(ctx, noisy, to);
+        return calo_denoise_quick_dct(ctx, noisy, to);
 
     CALO_SCOPED calo_network *network = NULL;
     CALO_TRY(

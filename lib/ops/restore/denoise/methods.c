@@ -13,6 +13,7 @@ static calo_denoiser *const methods[] = {
     [CALO_DENOISE_NLM] = calo_denoise_nlm,
     [CALO_DENOISE_BM3D] = calo_denoise_bm3d,
     [CALO_DENOISE_LEARNED] = calo_denoise_learned,
+    [CALO_DENOISE_QUICK_DCT] = calo_denoise_quick_dct,
 };
 
 calo_status calo_denoise_by(calo_context *ctx, calo_denoise_method method, const calo_noisy *noisy,

@@ -18,6 +18,7 @@ calo_denoiser calo_denoise_bilateral CALO_PER_ISA(calo_denoise_bilateral);
 calo_denoiser calo_denoise_guided CALO_PER_ISA(calo_denoise_guided);
 calo_denoiser calo_denoise_tv CALO_PER_ISA(calo_denoise_tv);
 calo_denoiser calo_denoise_wavelet CALO_PER_ISA(calo_denoise_wavelet);
+calo_denoiser calo_denoise_quick_dct CALO_PER_ISA(calo_denoise_quick_dct);
 calo_denoiser calo_denoise_dct CALO_PER_ISA(calo_denoise_dct);
 calo_denoiser calo_denoise_learned CALO_PER_ISA(calo_denoise_learned);
 
