@@ -215,8 +215,9 @@ static calo_plane padded(calo_tile *tile, calo_plane from, int step)
     const calo_plane copy =
         calo_plane_crop(wide, (calo_rect){CALO_MAX_LANES, 0, from.width, from.height});
     for (int y = 0; y < from.height; y++) {
-        int x = 0;
-        vf_put(copy, -VF_LANES, y, vf_splat(0));
+        int x = -CALO_MAX_LANES;
+        for (; x < 0; x += VF_LANES)
+            vf_put(copy, x, y, vf_splat(0));
         for (; from.data && x < from.width; x += VF_LANES)
             vf_put(copy, x, y, vf_keep(vf_first(from.width - x), vf_at(from, x, y)));
         for (; x < from.width + (step + 1) * VF_LANES; x += VF_LANES)

@@ -63,6 +63,9 @@ typedef struct slide_job {
 static void slide_in_place(calo_tile *tile, const void *data)
 {
     const slide_job *job = data;
+    const size_t mark = calo_tile_mark(tile), dirty = 1 << 18; /* scratch may hold anything */
+    memset(calo_tile_alloc(tile, 1, dirty), 0x7e, dirty);
+    calo_tile_rewind(tile, mark);
     CALO_DISPATCH(calo_slide_dct)(tile, job->plane, &job->settings, job->plane);
 }
 
