@@ -6,6 +6,7 @@
  * last sweep meets the mixing equation exactly, which leaves opaque pixels as they were. */
 #include "ops/layer/unmix.h"
 
+#include "math/inset.h"
 #include "math/pyramid.h"
 #include "ops/layer/rgb.h"
 
@@ -34,12 +35,6 @@ typedef struct unmixing {
     layers *found;            /* where the result goes, except at full size */
     const calo_image *cutout; /* where it goes then */
 } unmixing;
-
-static calo_plane inset(calo_plane plane, int by)
-{
-    return calo_plane_crop(plane,
-                           calo_rect_grow((calo_rect){0, 0, plane.width, plane.height}, -by));
-}
 
 /* Replaces one channel's planes by ones that lack their rim. The others are of the old size. */
 static void sweep(calo_tile *tile, calo_plane colour, calo_plane alpha, bool exact,
@@ -92,8 +87,8 @@ static layers separate(calo_tile *tile, const unmixing *job)
             found.back[c] = enlarged(tile, job->coarse.back[c], job->factor, area);
         }
         for (int i = 0; i < SWEEPS; i++)
-            sweep(tile, inset(block.colour[c], i), inset(alpha, i), job->cutout && i == SWEEPS - 1,
-                  &found.front[c], &found.back[c]);
+            sweep(tile, calo_plane_inset(block.colour[c], i), calo_plane_inset(alpha, i),
+                  job->cutout && i == SWEEPS - 1, &found.front[c], &found.back[c]);
     }
     return found;
 }

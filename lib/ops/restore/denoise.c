@@ -142,7 +142,6 @@ static calo_status average(calo_context *ctx, calo_frames frames, const calo_den
     /* Averaging keeps the bias that clipping gave each frame, so that is undone once, last. */
     calo_stage(ctx, "denoising the first frame", 0.1);
     noisy->clipped[0] = noisy->clipped[1] = 0;
-    noisy->noise.white = false; /* the quick form will do */
     CALO_TRY(CALO_DISPATCH(calo_denoise_by)(ctx, CALO_DENOISE_QUICK_DCT, noisy, calm));
     calo_stage(ctx, "averaging", 0.2);
     CALO_TRY(CALO_DISPATCH(calo_average_burst)(ctx, burst, calm, *mean));
@@ -153,9 +152,10 @@ static calo_status average(calo_context *ctx, calo_frames frames, const calo_den
         remaining.noise.values[i] /= sqrt(burst->count);
     *noisy = (calo_noisy){*mean};
     CALO_TRY(model_noise(ctx, &remaining, noisy, &(calo_result){0}));
-    if (is_measured(params) && first.knee == 0) /* radiance is on another scale in a burst */
-        CALO_DISPATCH(calo_limit_burst_noise)
-    (burst, &first.noise, (float)params->strength, &noisy->noise);
+    if (is_measured(params) && first.knee == 0) { /* radiance is on another scale in a burst */
+        (CALO_DISPATCH(calo_limit_burst_noise))(burst, &first.noise, (float)params->strength,
+                                                &noisy->noise);
+    }
     noisy->clipped[0] = first.clipped[0];
     noisy->clipped[1] = first.clipped[1];
     return CALO_OK;

@@ -1,6 +1,7 @@
 /* A tile of a sensor's picture as balanced light in the camera's own colours. Noise below black is
  * kept, so that shadows average to their true level. */
 #include "core/simd.h"
+#include "math/inset.h"
 #include "ops/camera/demosaic/bayer.h"
 #include "ops/camera/develop/development.h"
 
@@ -78,13 +79,6 @@ static calo_plane load_mosaic(calo_tile *tile, const calo_development *job, calo
     return mosaic;
 }
 
-/* The same samples without a border, which stays within reach. */
-static calo_plane inside(calo_plane plane, int border)
-{
-    return calo_plane_crop(plane,
-                           calo_rect_grow((calo_rect){0, 0, plane.width, plane.height}, -border));
-}
-
 VF_INLINE vf unless_hot(calo_plane mosaic, int x, int y)
 {
     const vf own = vf_at(mosaic, x, y), limit = (own - hot_floor) * (1 / hot_ratio);
@@ -146,10 +140,10 @@ static void load_bayer(calo_tile *tile, const calo_development *job, calo_plane 
                               job->network};
     const calo_rect needed = calo_rect_grow(tile->area, calo_demosaic_halo(bayer.method));
     calo_plane mosaic = load_mosaic(tile, job, calo_rect_grow(needed, HOT_REACH + RECOVERY_REACH));
-    mosaic = inside(mosaic, HOT_REACH);
+    mosaic = calo_plane_inset(mosaic, HOT_REACH);
     if (!job->params.keep_hot_pixels)
         mosaic = without_hot_pixels(tile, mosaic);
-    mosaic = inside(mosaic, RECOVERY_REACH);
+    mosaic = calo_plane_inset(mosaic, RECOVERY_REACH);
     if (calo_recovers(job))
         mosaic = with_highlights(tile, job, mosaic, needed);
     const calo_block block = calo_demosaic_tile(tile, mosaic, bayer, tile->area);

@@ -4,6 +4,7 @@
  * The differences are pooled over a few pixels, which finds fainter ghosts than their rule for one
  * pixel does, and widens a strong one as their minimum filter does. */
 #include "math/blur.h"
+#include "math/inset.h"
 #include "ops/restore/burst/parts.h"
 
 /* In pixels. Its radius is the halo, less one for softening. */
@@ -12,12 +13,6 @@ static const float pooling_sigma = 1.4f;
 /* Tuned on simulated bursts of photographs. Aliasing may pass for a shift of this many pixels; and
  * trust falls between two multiples of the mean square difference that is expected. */
 static const float aliasing_shift = 0.1f, trusted_below = 2, refused_above = 4;
-
-static calo_plane inset(calo_plane plane, int by)
-{
-    return calo_plane_crop(plane,
-                           calo_rect_grow((calo_rect){0, 0, plane.width, plane.height}, -by));
-}
 
 /* The mean squared slope over each 3 by 3 of a plane. */
 VF_INLINE vf contrast_at(calo_plane plane, int x, int y)
@@ -98,8 +93,9 @@ calo_plane calo_trust(calo_tile *tile, const calo_standard *standard, const calo
     const calo_plane shared = shared_part(tile, &frame->image, positions, aligned->alpha);
     const calo_gaussian pooling = calo_gaussian_of(pooling_sigma);
     const calo_plane surprise = surprise_of(tile, standard, aligned, shared);
-    calo_blur_tile(tile, inset(surprise, CALO_TRUST_HALO - 1 - pooling.radius), &pooling, trust);
-    const calo_plane seen = inset(shared, CALO_TRUST_HALO);
+    calo_blur_tile(tile, calo_plane_inset(surprise, CALO_TRUST_HALO - 1 - pooling.radius), &pooling,
+                   trust);
+    const calo_plane seen = calo_plane_inset(shared, CALO_TRUST_HALO);
     CALO_EACH_VECTOR (x, y, trust)
         vf_put(trust, x, y,
                frame->merit * vf_at(seen, x, y) *

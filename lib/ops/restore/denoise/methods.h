@@ -5,6 +5,7 @@
 
 #include <calotype/denoise.h>
 
+#include "math/inset.h"
 #include "ops/restore/denoise/noise.h"
 
 /* `to` has the picture's size and channels. */
@@ -28,12 +29,5 @@ calo_denoiser calo_denoise_dct_pyramid CALO_PER_ISA(calo_denoise_dct_pyramid);
 /* Runs a method, on the visible colours alone. */
 calo_status calo_denoise_by(calo_context *ctx, calo_denoise_method method, const calo_noisy *noisy,
                             calo_image *to) CALO_PER_ISA(calo_denoise_by);
-
-/* A plane without a margin on every side. */
-static inline calo_plane calo_plane_inset(calo_plane plane, int margin)
-{
-    return calo_plane_crop(plane,
-                           calo_rect_grow((calo_rect){0, 0, plane.width, plane.height}, -margin));
-}
 
 #endif
