@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <errno.h>
 #include <libgen.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -15,18 +14,6 @@
 
 /* Four views of this width take a few seconds of one processor, and divide by 2, 3, 4 and 8. */
 static const char sample_width[] = "360";
-
-calo_status read_shard(const char *text, shard *part)
-{
-    char *rest;
-    long number = strtol(text ? text : "1/1", &rest, 10);
-    long count = *rest == '/' ? strtol(rest + 1, &rest, 10) : 0;
-    if (*rest || number < 1 || number > count || count > INT_MAX)
-        return FAIL(CALO_BAD_USAGE, "--shard takes I/N with I from 1 to N, such as 3/8, not '%s'",
-                    text);
-    *part = (shard){(int)number, (int)count};
-    return CALO_OK;
-}
 
 bool is_renaming(const char *pairs)
 {
@@ -73,8 +60,8 @@ static int compare_stems(const void *a, const void *b)
     return strverscmp(first, second);
 }
 
-/* Sorted, so that shards do not depend on a shell's locale. Pairs, results and seeds go by the name
- * without its extension, which must therefore be one picture's. */
+/* Pairs, results and seeds go by the name without its extension, which must therefore be one
+ * picture's. */
 static calo_status add_set(dataset *all, text_list *paths)
 {
     qsort(paths->items, paths->count, sizeof *paths->items, compare_stems);
@@ -173,9 +160,13 @@ static void free_subject(subject *picture)
 
 static void keep_shard(dataset *all, shard part)
 {
+    SCOPED char **paths = new_array(all->count, sizeof *paths);
+    for (int i = 0; i < all->count; i++)
+        paths[i] = all->subjects[i].path;
+    SCOPED bool *members = new_shard_members(part, paths, all->count);
     int kept = 0;
     for (int i = 0; i < all->count; i++)
-        if (i % part.count == part.number - 1)
+        if (members[i])
             all->subjects[kept++] = all->subjects[i];
         else
             free_subject(&all->subjects[i]);
@@ -194,7 +185,8 @@ calo_status dataset_open(const request *asked, const launcher *starter, shard pa
     calo_status status = asked->inputs.count > 1 ? add_inputs(asked, opened, &loose)
                                                  : add_samples(asked, starter, opened);
     text_list_clear(&loose);
-    keep_shard(opened, part);
+    if (status == CALO_OK)
+        keep_shard(opened, part);
     return status;
 }
 

@@ -20,9 +20,7 @@ typedef struct dataset {
     bool is_rendered; /* the samples, which are radiance */
 } dataset;
 
-/* `text` is --shard's, or NULL. Both print why they fail. The caller ends with dataset_close in any
- * case. */
-calo_status read_shard(const char *text, shard *part);
+/* Prints why it fails. The caller ends with dataset_close in any case. */
 calo_status dataset_open(const request *asked, const launcher *starter, shard part,
                          dataset *opened);
 void dataset_close(dataset *opened);

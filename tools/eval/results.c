@@ -244,16 +244,26 @@ static shard shard_of(const json_t *runs, size_t index)
     return part.number > 0 && part.number <= part.count ? part : (shard){1, 1};
 }
 
-/* A run that does not list its sets and conditions is taken to have had the same as any other. */
+static bool has_item(const json_t *array, const json_t *item)
+{
+    for (size_t i = 0; i < json_array_size(array); i++)
+        if (json_equal(json_array_get(array, i), item))
+            return true;
+    return false;
+}
+
+/* A run that does not list its sets and conditions is taken to have had the same as any other. The
+ * sets may be in another order, as another machine's shell listed them. */
 static bool covers(const json_t *run, const json_t *sets, const json_t *condition)
 {
     const json_t *conditions = json_object_get(run, "conditions");
     if (!conditions || !condition)
         return true;
-    bool has_condition = false;
-    for (size_t i = 0; i < json_array_size(conditions); i++)
-        has_condition |= json_equal(json_array_get(conditions, i), condition);
-    return has_condition && json_equal(json_object_get(run, "sets"), sets);
+    const json_t *own_sets = json_object_get(run, "sets");
+    bool has_sets = json_array_size(own_sets) == json_array_size(sets);
+    for (size_t i = 0; i < json_array_size(sets); i++)
+        has_sets &= has_item(own_sets, json_array_get(sets, i));
+    return has_sets && has_item(conditions, condition);
 }
 
 static bool has_shard(const json_t *runs, shard wanted, const json_t *sets, const json_t *condition)

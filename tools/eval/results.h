@@ -5,7 +5,7 @@
 
 #include <jansson.h>
 
-#include "support.h"
+#include "shard.h"
 
 /* These stand where a method's name would. */
 #define TRUTH_NAME "truth"
@@ -15,11 +15,6 @@
 typedef struct scene_id {
     const char *set, *condition, *picture;
 } scene_id;
-
-/* Every `count`th picture, from the `number`th. The whole set is shard 1 of 1. */
-typedef struct shard {
-    int number, count;
-} shard;
 
 /* One method on one scene. The texts are borrowed from `row`. */
 typedef struct record {
