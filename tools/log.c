@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "console.h"
@@ -21,6 +22,25 @@ calo_status log_open(const char *path, int *fd)
     return CALO_OK;
 }
 
+/* Runs may share a log. NFS appends at the size that it last saw, unless a lock makes it look
+ * again; where there are no locks, the single write has to do. A line that a killed run left
+ * unfinished is ended, so that it spoils no other. */
+static bool append_line(int fd, const char *line)
+{
+    fcntl(fd, F_SETLKW, &(struct flock){.l_type = F_WRLCK});
+    struct stat file;
+    char last;
+    bool is_mid_line = fstat(fd, &file) == 0 && file.st_size > 0 &&
+                       pread(fd, &last, 1, file.st_size - 1) == 1 && last != '\n';
+    SCOPED char *text = new_text("%s%s", is_mid_line ? "\n" : "", line);
+    errno = ENOSPC;
+    bool written = write(fd, text, strlen(text)) == (ssize_t)strlen(text);
+    int error = errno;
+    fcntl(fd, F_SETLK, &(struct flock){.l_type = F_UNLCK});
+    errno = error;
+    return written;
+}
+
 calo_status log_job(int fd, const job *task, const outcome *ended)
 {
     static const char *const verdicts[] = {"done", "skipped", "failed"};
@@ -35,10 +55,7 @@ calo_status log_job(int fd, const job *task, const outcome *ended)
                   json_text(ended->error), "seconds", ended->seconds, "estimates",
                   json_text(ended->estimates), "inputs", inputs, "outputs", outputs);
     SCOPED char *line = json_line(entry);
-
-    /* In one write, so that runs may share a log. */
-    errno = ENOSPC;
-    if (write(fd, line, strlen(line)) < (ssize_t)strlen(line))
+    if (!append_line(fd, line))
         return FAIL(CALO_SYSTEM_FAILURE, "cannot write the log: %s", strerror(errno));
     return CALO_OK;
 }
