@@ -49,6 +49,11 @@ def blurred(pictures: Tensor, sigma: float) -> Tensor:
     return weights.T @ pictures @ weights
 
 
+def with_soft_colour(pictures: Tensor, sigma: float) -> Tensor:
+    grey = luma(pictures)
+    return grey + blurred(pictures - grey, sigma)
+
+
 def softened(patch: Tensor, chance: float) -> Tensor:
     """The photographs were reduced, and are sharper at each pixel than a lens makes them."""
     return blurred(patch, random.uniform(0.3, 0.9)) if random.random() < chance else patch

@@ -14,10 +14,10 @@ from torch.nn import functional
 
 import camera
 import shots
-from corpus import Corpus, as_bytes, luma, softened
+from corpus import Corpus, as_bytes, luma, softened, with_soft_colour
 from network import Kind, Layer, linear, residual
 from shots import Shot
-from task import Batch, Task
+from task import Batch, Task, logarithm
 
 OPPONENT = functional.normalize(torch.tensor([[1.0, 1, 1], [1, 0, -1], [1, -2, 1]]))
 STEPS = 8  # of brightness
@@ -62,7 +62,9 @@ def example(corpus: Corpus) -> Shot:
     if random.random() < 0.3:
         return shots.cut_from(random.choice(stock), SIDE)
     clean = softened(corpus.patch(SIDE), 0.12)
-    sigmas = random.uniform(5, 56), random.uniform(7, 32), camera.log_uniform(1, 80)
+    if random.random() < 0.35:  # as demosaicing and compression leave it
+        clean = with_soft_colour(clean, random.uniform(0.5, 1.6)).clamp(0, 1)
+    sigmas = random.uniform(5, 56), random.uniform(7, 32), camera.log_uniform(2, 80)
     shot = with_white_noise(
         luma(clean) if random.random() < 0.1 else clean,
         random.choice(sigmas),
@@ -94,4 +96,4 @@ LAYERS = [
     *residual(48, 1),
     linear(12),
 ]
-TASK = Task(16, LAYERS, False, 46_000, 2e-3, batch, trials)
+TASK = Task(16, LAYERS, False, 84_000, 2e-3, batch, trials, logarithm)

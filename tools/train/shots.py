@@ -17,7 +17,7 @@ from torch import Tensor
 import camera
 from corpus import Corpus, as_bytes, as_picture, blurred, luma, through_jpeg
 
-COUNT = 1100
+COUNT = 1800
 SIDE = 340
 
 

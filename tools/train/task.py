@@ -18,6 +18,16 @@ class Batch:
     first_output: int = 0  # where `wanted` starts among the network's outputs
 
 
+def root(squared_errors: Tensor) -> Tensor:
+    """The hardest patches do not drown the others. Errors under the floor are worth little."""
+    return (squared_errors + 1e-3**2).sqrt()
+
+
+def logarithm(squared_errors: Tensor) -> Tensor:
+    """A decibel counts the same at any level of noise, down to the floor."""
+    return (squared_errors + 8e-3**2).log()
+
+
 @dataclass(frozen=True)
 class Task:
     inputs: int
@@ -27,3 +37,4 @@ class Task:
     rate: float
     batch: Callable[[Corpus], Batch]
     trials: Callable[[Tensor], Iterator[tuple[str, Batch]]]  # named tests on one picture
+    loss: Callable[[Tensor], Tensor] = root  # of each patch

@@ -28,7 +28,6 @@ TASKS = {
 WARMING_STEPS = 200
 COOLING_SHARE = 0.75  # of the steps, over which the rate falls to nothing
 WEIGHT_DECAY = 0.01
-ERROR_FLOOR = 1e-3  # smaller errors than this are not worth much effort
 SAVING_PERIOD = 2000  # steps
 
 
@@ -76,8 +75,7 @@ def train(task: Task, corpus: Corpus, options: argparse.Namespace) -> None:
     for step in range(done + 1, steps + 1):
         reseed(options.seed, step)
         errors = squared_errors(network, task.batch(corpus), getattr(torch, options.precision))
-        # Roots, so that the noisiest patches do not drown the others.
-        torch.autograd.backward((errors + ERROR_FLOOR**2).sqrt().mean())
+        torch.autograd.backward(task.loss(errors).mean())
         pace = min(1, step / WARMING_STEPS, (1 - step / steps) / COOLING_SHARE)
         optimiser.step(step, task.rate * pace)
         if step % SAVING_PERIOD == 0 or step == steps:
