@@ -24,7 +24,7 @@ typedef struct stage {
 typedef struct pipeline {
     calo_tile *tile;
     const calo_inference *inference;
-    const stage *last;
+    stage *last;
 } pipeline;
 
 /* Rounding down, also below zero. */
@@ -179,10 +179,11 @@ static const float *row_of(const pipeline *line, stage *s, int y)
 }
 
 /* Works back from the output to find each layer's area. */
-static void lay_out(calo_tile *tile, const calo_network *network, calo_rect area, stage *stages)
+static void lay_out(calo_tile *tile, const network_layer *layers, int count, calo_rect area,
+                    stage *stages)
 {
-    for (int i = network->count - 1; i >= 0; i--) {
-        const network_layer *layer = &network->layers[i];
+    for (int i = count - 1; i >= 0; i--) {
+        const network_layer *layer = &layers[i];
         stages[i] = (stage){layer, area, padded(layer->channels),
                             calo_tile_alloc(tile, area.height + STRIP_ROWS, sizeof(float *)),
                             .late_reader = stages[i].late_reader};
@@ -194,19 +195,38 @@ static void lay_out(calo_tile *tile, const calo_network *network, calo_rect area
     }
 }
 
+/* The outputs for the cells from row `y`, summed over the turns in the first one's rows. */
+static float *const *output_rows(const pipeline *lines, int turns, int y)
+{
+    const stage *total = lines[0].last;
+    for (int turn = 0; turn < turns; turn++) {
+        stage *last = lines[turn].last;
+        row_of(&lines[turn], last, y); /* the last layer convolves, so that makes a cell's rows */
+        for (int row = y; turn > 0 && row < y + CELL; row++)
+            for (int at = 0; at < last->area.width * last->pitch; at += VF_LANES)
+                vf_store(total->rows[row] + at,
+                         vf_load(total->rows[row] + at) + vf_load(last->rows[row] + at));
+    }
+    return total->rows + y;
+}
+
 void calo_network_run(calo_tile *tile, const calo_inference *inference, calo_rect area)
 {
     const size_t start = calo_tile_mark(tile);
-    assert(inference->network->count > 1);
-    stage stages[MOST_LAYERS] = {0}, *last = &stages[inference->network->count - 1];
-    lay_out(tile, inference->network, area, stages);
-    const pipeline line = {tile, inference, last};
+    const calo_network *network = inference->network;
+    assert(network->count > 1 && network->turns > 0);
+    stage stages[MOST_TURNS][MOST_LAYERS] = {0};
+    pipeline lines[MOST_TURNS];
+    for (int turn = 0; turn < network->turns; turn++) {
+        lay_out(tile, network->layers[turn], network->count, area, stages[turn]);
+        lines[turn] = (pipeline){tile, inference, &stages[turn][network->count - 1]};
+    }
     for (int y = 0; y < area.height; y += CELL) {
-        row_of(&line, last, y); /* the last layer convolves, so that makes a cell's rows */
+        float *const *rows = output_rows(lines, network->turns, y);
         const size_t mark = calo_tile_mark(tile);
         calo_plane planes[CALO_NETWORK_PLANES];
-        const calo_rect strip = strip_new(tile, last, y, CELL, planes);
-        separate(last, last->rows + y, strip, planes);
+        const calo_rect strip = strip_new(tile, lines[0].last, y, CELL, planes);
+        separate(lines[0].last, rows, strip, planes);
         inference->deliver(tile, inference->data, strip, planes);
         calo_tile_rewind(tile, mark);
     }

@@ -19,20 +19,15 @@ typedef struct calo_network calo_network;
 typedef struct calo_model {
     const uint8_t *weights; /* trusted; network/load.c describes them */
     int first, count;       /* the outputs that are wanted */
-    int quarter_turns;      /* it then gives what it would for the picture turned so far */
+    /* A network errs differently on a picture that is turned, so the mean over up to four quarter
+     * turns is better than one answer. The outputs must then be squares of `side`, each counted row
+     * by row, as must the first `square_inputs` inputs. */
+    int turns, side, square_inputs;
 } calo_model;
 
 /* Release the network when done. */
 calo_status calo_network_load(calo_context *ctx, calo_model model, calo_network **network)
     CALO_PER_ISA(calo_network_load);
-
-/* Where an entry of a square, counted row by row, lands when the square is turned. */
-static inline int calo_turned_entry(int entry, int side, int quarter_turns)
-{
-    for (int turn = 0; turn < quarter_turns; turn++)
-        entry = entry % side * side + side - 1 - entry / side;
-    return entry;
-}
 
 /* A strip of the network's inputs or outputs: a plane for each, of the area's size. */
 typedef void calo_strip_function(calo_tile *tile, const void *data, calo_rect area,

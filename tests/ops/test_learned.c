@@ -169,6 +169,14 @@ START_TEST(denoise_is_at_least_as_good_as_thresholds)
                             (sigma == 25));
 }
 
+START_TEST(denoise_gains_from_a_second_turn)
+{
+    const calo_image *clean = drawing(120, 90, _i ? 3 : 1, CALO_U16);
+    const calo_image *noisy = with_noise(clean, 15);
+    ck_assert_double_gt(decibels(denoised(noisy, CALO_DENOISE_LEARNED_TWICE, 15), clean),
+                        decibels(denoised(noisy, CALO_DENOISE_LEARNED, 15), clean) + 0.1);
+}
+
 START_TEST(denoise_undoes_clipping)
 {
     const double sigma = 30, level = fabs(_i - 0.4 * sigma / 255);
@@ -227,6 +235,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, superres_gives_a_cut_out_no_fringe, 0, 2);
     tcase_add_loop_test(tests, superres_draws_no_dark_ring_round_a_light, 0, 2);
     tcase_add_loop_test(tests, denoise_is_at_least_as_good_as_thresholds, 0, 8);
+    tcase_add_loop_test(tests, denoise_gains_from_a_second_turn, 0, 2);
     tcase_add_loop_test(tests, denoise_undoes_clipping, 0, 2);
     tcase_add_test(tests, denoise_leaves_no_seams);
     tcase_add_loop_test(tests, denoise_keeps_flat_colour_and_alpha_at_any_size, 0, 12);

@@ -16,6 +16,7 @@ typedef enum calo_denoise_method {
     CALO_DENOISE_BM3D,
     CALO_DENOISE_LEARNED,
     CALO_DENOISE_QUICK_DCT, /* as DCT is for measured noise, whether or not sigma is given */
+    CALO_DENOISE_LEARNED_TWICE,
 } calo_denoise_method;
 
 typedef struct calo_denoise_params {

@@ -8,6 +8,7 @@
 
 enum {
     MOST_LAYERS = 32,
+    MOST_TURNS = 4,
     CELL = 4,          /* a convolution makes squares of this side... */
     WINDOW = CELL + 2, /* ...each from a square of this */
     FREQUENCIES = WINDOW * WINDOW,
@@ -30,8 +31,9 @@ typedef struct network_layer {
 } network_layer;
 
 struct calo_network {
-    int count;
-    network_layer layers[MOST_LAYERS]; /* the first is the input */
+    int count, turns;
+    /* The turns' outputs add up to the network's. Each one's first layer is the input. */
+    network_layer layers[MOST_TURNS][MOST_LAYERS];
 };
 
 static inline int padded(int channels)

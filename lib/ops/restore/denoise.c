@@ -26,8 +26,10 @@ static const calo_choice methods[] = {
     {"bm3d", CALO_DENOISE_BM3D, "filters stacks of similar blocks; the best without a network"},
     {"learned", CALO_DENOISE_LEARNED,
      "a small built-in network; quick-dct where the noise is faint"},
+    {"learned-twice", CALO_DENOISE_LEARNED_TWICE,
+     "the mean of that for the picture upright and on its side: a little cleaner"},
     {"auto", CALO_DENOISE_LEARNED},
-    {"best", CALO_DENOISE_LEARNED},
+    {"best", CALO_DENOISE_LEARNED_TWICE},
     {"fast", CALO_DENOISE_QUICK_DCT},
     {0},
 };

@@ -127,7 +127,7 @@ static float tabulate_maps(const calo_noise *noise, bool grey, float gain, calo_
     return highest;
 }
 
-calo_status calo_denoise_learned(calo_context *ctx, const calo_noisy *noisy, calo_image *to)
+static calo_status denoise(calo_context *ctx, const calo_noisy *noisy, int turns, calo_image *to)
 {
     const bool grey = calo_colours(noisy->image) == 1;
     denoising job = {.noisy = *noisy, .gain = grey ? root_three : 1, .to = to};
@@ -137,9 +137,19 @@ calo_status calo_denoise_learned(calo_context *ctx, const calo_noisy *noisy, cal
         return calo_denoise_quick_dct(ctx, noisy, to);
 
     CALO_SCOPED calo_network *network = NULL;
-    CALO_TRY(
-        calo_network_load(ctx, (calo_model){calo_denoise_weights, 0, grey ? 4 : VALUES}, &network));
+    const calo_model model = {calo_denoise_weights, 0, grey ? 4 : VALUES, turns, 2, VALUES};
+    CALO_TRY(calo_network_load(ctx, model, &network));
     job.network = network;
     return calo_tiles(ctx, &(calo_job){to->width, to->height, denoise_tile, &job, TILE_WIDTH,
                                        TILE_HEIGHT, .progress = true});
+}
+
+calo_status calo_denoise_learned(calo_context *ctx, const calo_noisy *noisy, calo_image *to)
+{
+    return denoise(ctx, noisy, 1, to);
+}
+
+calo_status calo_denoise_learned_twice(calo_context *ctx, const calo_noisy *noisy, calo_image *to)
+{
+    return denoise(ctx, noisy, 2, to);
 }

@@ -14,6 +14,7 @@ static calo_denoiser *const methods[] = {
     [CALO_DENOISE_BM3D] = calo_denoise_bm3d,
     [CALO_DENOISE_LEARNED] = calo_denoise_learned,
     [CALO_DENOISE_QUICK_DCT] = calo_denoise_quick_dct,
+    [CALO_DENOISE_LEARNED_TWICE] = calo_denoise_learned_twice,
 };
 
 calo_status calo_denoise_by(calo_context *ctx, calo_denoise_method method, const calo_noisy *noisy,

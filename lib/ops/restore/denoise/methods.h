@@ -22,6 +22,7 @@ calo_denoiser calo_denoise_wavelet CALO_PER_ISA(calo_denoise_wavelet);
 calo_denoiser calo_denoise_quick_dct CALO_PER_ISA(calo_denoise_quick_dct);
 calo_denoiser calo_denoise_dct CALO_PER_ISA(calo_denoise_dct);
 calo_denoiser calo_denoise_learned CALO_PER_ISA(calo_denoise_learned);
+calo_denoiser calo_denoise_learned_twice CALO_PER_ISA(calo_denoise_learned_twice);
 
 /* What `dct` is for white noise. */
 calo_denoiser calo_denoise_dct_pyramid CALO_PER_ISA(calo_denoise_dct_pyramid);

@@ -12,8 +12,8 @@ enum {
     LARGEST_SCALE = 4,
     REACH = 2, /* of the bicubic filter */
     TAPS = 2 * REACH + 1,
-    MOST_TURNS = 4,
-    TILE_SIDE = 256, /* in small pixels */
+    TILE_WIDTH = 256, /* in small pixels */
+    TILE_HEIGHT = 384,
 };
 
 /* These are as tools/train/superres.py has them. */
@@ -21,25 +21,17 @@ static const int first_output[LARGEST_SCALE + 1] = {[2] = 0, [3] = 4, [4] = 13};
 static const calo_luminance luma_weights = {{0.299f, 0.587f, 0.114f}};
 
 typedef struct enlarging {
-    calo_network *networks[MOST_TURNS]; /* by quarter turns */
-    int turns;
+    const calo_network *network;
     calo_view from, to;
     int scale;
     bool positive;                      /* light, which a dark ring must not take below zero */
     float weights[LARGEST_SCALE][TAPS]; /* bicubic, for each part of a pixel */
 } enlarging;
 
-/* One network's run over a tile. */
-typedef struct pass {
-    const enlarging *job;
-    int turn, top;
-    calo_plane detail[LARGEST_SCALE * LARGEST_SCALE]; /* the tile's so far, for each part */
-} pass;
-
 static void fetch(calo_tile *tile, const void *data, calo_rect strip, const calo_plane *luma)
 {
-    const pass *run = data;
-    const calo_block block = calo_block_load(tile, run->job->from, strip);
+    const enlarging *job = data;
+    const calo_block block = calo_block_load(tile, job->from, strip);
     calo_block_luminance(&block, luma_weights, *luma);
 }
 
@@ -111,9 +103,9 @@ VF_INLINE void enlarge_plane(calo_tile *tile, const enlarging *job, int scale, c
     }
 }
 
-static void enlarge_strip(calo_tile *tile, const enlarging *job, calo_rect strip,
-                          const calo_plane *detail)
+static void deliver(calo_tile *tile, const void *data, calo_rect strip, const calo_plane *detail)
 {
+    const enlarging *job = data;
     const int scale = job->scale;
     const calo_rect inner = {REACH, REACH, strip.width, strip.height};
     const calo_block small = calo_block_load(tile, job->from, calo_rect_grow(strip, REACH));
@@ -144,43 +136,13 @@ static void enlarge_strip(calo_tile *tile, const enlarging *job, calo_rect strip
     calo_block_store(&part, job->to, &large);
 }
 
-static void deliver(calo_tile *tile, const void *data, calo_rect strip, const calo_plane *outputs)
-{
-    const pass *run = data;
-    const enlarging *job = run->job;
-    const calo_rect rows = {0, strip.y - run->top, strip.width, strip.height};
-    const float share = 1 / (float)job->turns;
-    calo_plane detail[LARGEST_SCALE * LARGEST_SCALE];
-    for (int part = 0; part < job->scale * job->scale; part++) {
-        const calo_plane output = outputs[calo_turned_entry(part, job->scale, run->turn)];
-        const calo_plane sum = detail[part] = calo_plane_crop(run->detail[part], rows);
-        CALO_EACH_VECTOR (x, y, sum)
-            vf_put(sum, x, y,
-                   share * vf_at(output, x, y) + (run->turn ? vf_at(sum, x, y) : (vf){0}));
-    }
-    if (run->turn == job->turns - 1)
-        enlarge_strip(tile, job, strip, detail);
-}
-
 static void enlarge_tile(calo_tile *tile, const void *data)
 {
     const enlarging *job = data;
     const int scale = job->scale;
     const calo_rect area = {tile->area.x / scale, tile->area.y / scale, tile->area.width / scale,
                             tile->area.height / scale};
-    pass run = {job, .top = area.y};
-    for (int part = 0; part < scale * scale; part++)
-        run.detail[part] = calo_tile_plane(tile, area.width, area.height);
-    for (; run.turn < job->turns; run.turn++)
-        calo_network_run(tile, &(calo_inference){job->networks[run.turn], fetch, deliver, &run},
-                         area);
-}
-
-static void release_networks(void *object)
-{
-    const enlarging *job = object;
-    for (int turn = 0; turn < MOST_TURNS; turn++)
-        calo_release(job->networks[turn]);
+    calo_network_run(tile, &(calo_inference){job->network, fetch, deliver, job}, area);
 }
 
 /* `to` is exactly `scale` times as large. */
@@ -189,25 +151,21 @@ static calo_status enlarge_exactly(calo_context *ctx, const calo_image *from,
                                    const calo_image *to)
 {
     const calo_image source = calo_encoded(from), target = calo_encoded(to);
-    CALO_SCOPED enlarging *job = calo_alloc_object(ctx, sizeof *job, release_networks);
-    if (!job)
-        return CALO_SYSTEM_FAILURE;
-    *job = (enlarging){.turns = turns,
-                       .from = {&source, CALO_PREMULTIPLIED, CALO_REFLECT},
-                       .to = {&target, CALO_PREMULTIPLIED},
-                       .scale = scale,
-                       .positive = from->kind == CALO_RADIANCE};
-    for (int turn = 0; turn < turns; turn++) {
-        const calo_model model = {weights, first_output[scale], scale * scale, turn};
-        CALO_TRY(calo_network_load(ctx, model, &job->networks[turn]));
-    }
+    CALO_SCOPED calo_network *network = NULL;
+    const calo_model model = {weights, first_output[scale], scale * scale, turns, scale};
+    CALO_TRY(calo_network_load(ctx, model, &network));
+    enlarging job = {.network = network,
+                     .from = {&source, CALO_PREMULTIPLIED, CALO_REFLECT},
+                     .to = {&target, CALO_PREMULTIPLIED},
+                     .scale = scale,
+                     .positive = from->kind == CALO_RADIANCE};
     for (int part = 0; part < scale; part++)
         for (int tap = 0; tap < TAPS; tap++) {
             const float offset = (float)(tap - REACH) + 0.5f - ((float)part + 0.5f) / (float)scale;
-            job->weights[part][tap] = calo_filter_weight(CALO_BICUBIC, vf_splat(offset), 1)[0];
+            job.weights[part][tap] = calo_filter_weight(CALO_BICUBIC, vf_splat(offset), 1)[0];
         }
-    return calo_tiles(ctx, &(calo_job){to->width, to->height, enlarge_tile, job, scale * TILE_SIDE,
-                                       scale * TILE_SIDE, .progress = true});
+    return calo_tiles(ctx, &(calo_job){to->width, to->height, enlarge_tile, &job,
+                                       scale * TILE_WIDTH, scale * TILE_HEIGHT, .progress = true});
 }
 
 calo_status calo_enlarge_by_network(calo_context *ctx, const calo_image *from,
