@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,7 +21,8 @@ enum {
 typedef struct draft {
     int fd;
     char target[PATH_MAX];
-    char hidden[PATH_MAX + 32]; /* its name until then; empty while it has none */
+    char hidden[PATH_MAX + 32];    /* its name until then; empty while it has none */
+    uint64_t first_number, number; /* in the first hidden name that was tried, and in that one */
 } draft;
 
 static void discard(const draft *file)
@@ -72,15 +74,39 @@ static bool follow_links(const char *path, char target[PATH_MAX])
     return false;
 }
 
-static void choose_hidden_name(draft *file)
+static void name_draft(draft *file, uint64_t number)
 {
-    unsigned long long noise = (unsigned long long)gettid();
-    (void)!getrandom(&noise, sizeof noise, GRND_NONBLOCK);
-    snprintf(file->hidden, sizeof file->hidden, "%.*s.calo-%016llx", folder_length(file->target),
-             file->target, noise);
+    file->number = number;
+    snprintf(file->hidden, sizeof file->hidden, "%.*s.calo-%016" PRIx64,
+             folder_length(file->target), file->target, number);
 }
 
-static bool open_draft(draft *file, mode_t mode)
+/* The number for a file that is to replace nothing is a hash (FNV-1a) of its name, so that a rerun
+ * meets the draft that a killed run has left, without searching the folder. */
+static void choose_hidden_name(draft *file, bool replace)
+{
+    uint64_t number = 0xcbf29ce484222325;
+    for (const char *at = file->target + folder_length(file->target); *at; at++)
+        number = (number ^ (uint8_t)*at) * 0x100000001b3;
+    if (replace) {
+        number ^= (uint64_t)gettid();
+        (void)!getrandom(&number, sizeof number, GRND_NONBLOCK);
+    }
+    file->first_number = number;
+    name_draft(file, number);
+}
+
+/* Once the file is there, these can come to nothing even if their writers are still alive. */
+static void remove_earlier_drafts(draft *file)
+{
+    while (file->number != file->first_number) {
+        name_draft(file, file->number - 1);
+        unlink(file->hidden);
+    }
+    file->hidden[0] = 0;
+}
+
+static bool open_draft(draft *file, mode_t mode, bool replace)
 {
     char folder[PATH_MAX + 1];
     snprintf(folder, sizeof folder, "%.*s.", folder_length(file->target), file->target);
@@ -88,8 +114,10 @@ static bool open_draft(draft *file, mode_t mode)
         file->fd = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
     if (file->fd >= 0)
         return true;
-    choose_hidden_name(file);
-    file->fd = open(file->hidden, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
+    choose_hidden_name(file, replace);
+    while ((file->fd = open(file->hidden, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode)) < 0 &&
+           errno == EEXIST)
+        name_draft(file, file->number + 1);
     if (file->fd < 0)
         file->hidden[0] = 0;
     return file->fd >= 0;
@@ -132,14 +160,14 @@ static bool publish(draft *file, bool replace)
             return true;
         if (errno != EEXIST || !replace)
             return false;
-        choose_hidden_name(file); /* only a rename can replace */
+        choose_hidden_name(file, replace); /* only a rename can replace */
         if (!link_draft(file, file->hidden))
             return false;
     }
     bool moved = replace ? rename(file->hidden, file->target) == 0
                          : rename_unless_taken(file->hidden, file->target);
     if (moved)
-        file->hidden[0] = 0;
+        remove_earlier_drafts(file);
     return moved;
 }
 
@@ -194,7 +222,7 @@ static calo_status write_file(calo_context *ctx, const char *path, bool replace,
     }
 
     __attribute__((cleanup(discard))) draft file = {.fd = -1};
-    if (!follow_links(path, file.target) || !open_draft(&file, exists ? 0600 : 0666))
+    if (!follow_links(path, file.target) || !open_draft(&file, exists ? 0600 : 0666, replace))
         return cannot_create(ctx);
     if (exists)
         copy_ownership(file.fd, &old);

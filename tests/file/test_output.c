@@ -110,6 +110,37 @@ START_TEST(a_killed_writer_leaves_nothing)
 }
 END_TEST
 
+START_TEST(a_rerun_clears_away_the_hidden_files_of_killed_writers)
+{
+    nameless_files_missing = true;
+    const char *const killed[] = {"a", "b", "./a"};
+    for (int i = 0; i < CALO_COUNT(killed); i++) {
+        if (fork() == 0)
+            _exit(calo_write_file(ctx, killed[i], false, die_half_way, NULL));
+        wait(NULL);
+    }
+    ck_assert_int_eq(count_files(), 3);
+    OK(put("a", false));
+    ck_assert_int_eq(count_files(), 2);
+    OK(put("b", false));
+    ck_assert(count_files() == 2 && strcmp(text_in("a"), "new") == 0);
+}
+END_TEST
+
+static calo_status be_overtaken(calo_context *context, calo_sink *sink, const void *path)
+{
+    OK(put(path, false));
+    return calo_sink_print(context, sink, "late");
+}
+
+START_TEST(a_writer_whose_hidden_file_is_cleared_away_has_lost_the_race)
+{
+    nameless_files_missing = true;
+    REFUSED(calo_write_file(ctx, "a", false, be_overtaken, "a"), CALO_BAD_USAGE, "already exists");
+    ck_assert(count_files() == 1 && strcmp(text_in("a"), "new") == 0);
+}
+END_TEST
+
 START_TEST(writes_through_links)
 {
     ck_assert(mkdir("in", 0700) == 0 && symlink("../b", "in/a") == 0 && symlink("c", "b") == 0);
@@ -153,6 +184,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, spares_a_file_that_appears_meanwhile, 0, 2);
     tcase_add_loop_test(tests, a_failed_write_or_close_changes_nothing, 0, 2);
     tcase_add_test(tests, a_killed_writer_leaves_nothing);
+    tcase_add_test(tests, a_rerun_clears_away_the_hidden_files_of_killed_writers);
+    tcase_add_test(tests, a_writer_whose_hidden_file_is_cleared_away_has_lost_the_race);
     tcase_add_test(tests, writes_through_links);
     tcase_add_loop_test(tests, writes_into_fifos_and_descriptors, 0, 2);
     tcase_add_loop_test(tests, explains_a_path_that_cannot_be_written, 0, 2);
