@@ -7,6 +7,8 @@
 #include <xmmintrin.h>
 #endif
 
+#include "core/pool.h"
+
 enum {
     /* A default tile's planes take 32 KB each, so a dozen of them stay in the L2 cache. Long rows
      * let the hardware prefetch. */
@@ -132,8 +134,9 @@ static bool run_tile(const queue *q, int index, calo_worker *worker)
     return true;
 }
 
-static void work(queue *q)
+static void work_on_tiles(void *data)
 {
+    queue *q = data;
     calo_worker worker = {.ctx = q->ctx};
     unsigned mode = flush_subnormals();
     while (!q->failed && !calo_cancel_pending(q->ctx)) {
@@ -190,8 +193,7 @@ calo_status calo_tiles(calo_context *ctx, const calo_job *job)
             return CALO_SYSTEM_FAILURE;
         q.partial_sums = partial_sums;
     }
-#pragma omp parallel num_threads(is_brief(&q) ? 1 : team_size(ctx, q.count))
-    work(&q);
+    calo_share_work(is_brief(&q) ? 1 : team_size(ctx, q.count), work_on_tiles, &q);
 
     if (q.failed)
         return CALO_SYSTEM_FAILURE;
@@ -200,12 +202,29 @@ calo_status calo_tiles(calo_context *ctx, const calo_job *job)
     return calo_check_cancelled(ctx);
 }
 
+/* Tasks under way. */
+typedef struct task_queue {
+    calo_context *ctx;
+    calo_task *task;
+    void *data;
+    calo_failure *first; /* whose index is where the tasks end */
+    atomic_int next;
+} task_queue;
+
+static void work_on_tasks(void *data)
+{
+    task_queue *q = data;
+    while (!calo_cancel_pending(q->ctx)) {
+        int index = atomic_fetch_add(&q->next, 1);
+        if (index >= q->first->index)
+            break;
+        calo_run_task(q->ctx, q->task, index, q->data, q->first);
+    }
+}
+
 calo_status calo_tasks(calo_context *ctx, int count, calo_task *task, void *data)
 {
     calo_failure first = {count};
-#pragma omp parallel for schedule(dynamic) num_threads(team_size(ctx, count))
-    for (int index = 0; index < count; index++)
-        if (index < first.index && !calo_cancel_pending(ctx))
-            calo_run_task(ctx, task, index, data, &first);
+    calo_share_work(team_size(ctx, count), work_on_tasks, &(task_queue){ctx, task, data, &first});
     return first.status != CALO_OK ? first.status : calo_check_cancelled(ctx);
 }

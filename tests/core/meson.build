@@ -1,6 +1,8 @@
 suites += [
   'core/image',
+  'core/machine',
   'core/params',
+  'core/pool',
   'core/random',
   'core/tiles',
 ]

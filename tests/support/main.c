@@ -52,7 +52,6 @@ static void tear_down(void)
     calo_context_free(ctx);
 }
 
-/* Nothing here may start a thread: a test forked after an OpenMP region would hang. */
 int main(void)
 {
     TCase *tests = tcase_create("all");

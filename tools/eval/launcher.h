@@ -1,9 +1,9 @@
 /* Running programs one at a time, and measuring them.
  *
  * They are started by a small process that is split off before any picture is loaded. A child's
- * peak memory starts at its parent's, so only a small parent gives a true figure; and OpenMP does
- * not survive a fork, so only an unused one can run a tool without a second program file. That
- * process also outlives the tool however it ends, to stop the program and remove the scratch. */
+ * peak memory starts at its parent's, so only a small parent gives a true figure; and only one
+ * without threads can safely fork to run a tool without a second program file. That process also
+ * outlives the tool however it ends, to stop the program and remove the scratch. */
 #ifndef TOOLS_EVAL_LAUNCHER_H
 #define TOOLS_EVAL_LAUNCHER_H
 
