@@ -237,11 +237,11 @@ static calo_status write_output(const comparing *c)
     const bool is_printed = !common->output || is_standard(common->output);
     if (is_printed && common->quiet && c->format <= TABLE_TEXT)
         return CALO_OK;
-    SCOPED char *text = NULL;
-    size_t size;
-    FILE *stream = needed(open_memstream(&text, &size));
+    draft sheet;
+    FILE *stream = draft_open(&sheet);
     write_scores(&c->sheet, c->format, stream);
-    return write_text(c->asked, common->output, needed(fclose(stream) == 0 ? text : NULL));
+    SCOPED char *text = draft_close(&sheet);
+    return write_text(c->asked, common->output, text);
 }
 
 static calo_status compare_all(comparing *c)

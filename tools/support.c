@@ -1,7 +1,6 @@
 #include "support.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -39,6 +38,32 @@ char *new_text(const char *format, ...)
     int length = vasprintf(&text, format, arguments);
     va_end(arguments);
     return needed(length < 0 ? NULL : text);
+}
+
+static ssize_t extend_draft(void *cookie, const char *bytes, size_t size)
+{
+    draft *growing = cookie;
+    if (growing->size + size >= growing->capacity) {
+        growing->capacity = 2 * (growing->size + size);
+        growing->text = needed(realloc(growing->text, growing->capacity));
+    }
+    *(char *)mempcpy(growing->text + growing->size, bytes, size) = 0;
+    growing->size += size;
+    return (ssize_t)size;
+}
+
+FILE *draft_open(draft *opened)
+{
+    *opened = (draft){.text = new_array(1, 1), .capacity = 1};
+    opened->stream =
+        needed(fopencookie(opened, "w", (cookie_io_functions_t){.write = extend_draft}));
+    return opened->stream;
+}
+
+char *draft_close(draft *opened)
+{
+    fclose(opened->stream);
+    return opened->text;
 }
 
 void text_list_add(text_list *list, const char *text)

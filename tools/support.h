@@ -3,6 +3,7 @@
 #define TOOLS_SUPPORT_H
 
 #include <calotype/context.h>
+#include <stdio.h>
 
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
 #define PRINTF(text, first) __attribute__((format(printf, text, first)))
@@ -23,6 +24,19 @@ void free_variable(const void *variable);
 void *needed(void *allocated) __attribute__((returns_nonnull));
 void *new_array(size_t count, size_t size) __attribute__((returns_nonnull)); /* zeroed */
 char *new_text(const char *format, ...) PRINTF(1, 2) __attribute__((returns_nonnull));
+
+/* A text that is printed in pieces. Unlike open_memstream, which drops without a word what it has
+ * no memory for, it is whole or ends the tool. */
+typedef struct draft {
+    FILE *stream;
+    char *text;
+    size_t size, capacity;
+} draft;
+
+/* Gives the stream to print to. The draft must not move until it is closed. */
+FILE *draft_open(draft *opened) __attribute__((returns_nonnull));
+/* Gives the text, for the caller to free. Its size stays in the draft. */
+char *draft_close(draft *opened) __attribute__((returns_nonnull));
 
 /* A list that owns its texts. Start with {0}. */
 typedef struct text_list {

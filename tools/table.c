@@ -172,9 +172,8 @@ static void put_csv(const char *text, FILE *stream)
 char *table_escape(const char *text, table_format format)
 {
     SCOPED char *plain = escape_for_terminal(text);
-    char *escaped;
-    size_t size;
-    FILE *stream = needed(open_memstream(&escaped, &size));
+    draft escaped;
+    FILE *stream = draft_open(&escaped);
     if (format == TABLE_CSV)
         put_csv(plain, stream);
     for (const char *at = plain; *at && format != TABLE_CSV; at++) {
@@ -184,7 +183,7 @@ char *table_escape(const char *text, table_format format)
             fprintf(stream, "%s%c",
                     format == TABLE_MARKDOWN && strchr("\\`*_[]<>|&~$", *at) ? "\\" : "", *at);
     }
-    return needed(fclose(stream) == 0 ? escaped : NULL);
+    return draft_close(&escaped);
 }
 
 static char *cell_text(const table_cell *cell, const table_column *column, table_format format)

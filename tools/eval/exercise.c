@@ -95,14 +95,13 @@ static calo_status load_pair(attempt *work, exercise *posed)
 /* As rows of numbers, which any program can read. */
 static char *new_kernel_text(const calo_image *kernel)
 {
-    char *text;
-    size_t size;
-    FILE *stream = needed(open_memstream(&text, &size));
+    draft text;
+    FILE *stream = draft_open(&text);
     for (int y = 0; y < kernel->height; y++)
         for (int x = 0; x < kernel->width; x++)
             fprintf(stream, "%.9g%c", ((const float *)picture_row(kernel, y))[x],
                     x + 1 < kernel->width ? ' ' : '\n');
-    return needed(fclose(stream) == 0 ? text : NULL);
+    return draft_close(&text);
 }
 
 /* Also writes it where the facts say that it is. */

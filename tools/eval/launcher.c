@@ -148,19 +148,16 @@ static void wake(int number)
 }
 
 /* It takes no signal but a child's: the closing of the socket is what ends it. */
-static _Noreturn void serve(int socket, const char *scratch)
+static _Noreturn void serve(int socket, const char *scratch, const sigset_t *usual_mask)
 {
-    sigset_t all, usual_mask;
-    sigfillset(&all);
-    sigprocmask(SIG_SETMASK, &all, &usual_mask);
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = wake}, NULL);
-    while (serve_one(socket, &usual_mask))
+    while (serve_one(socket, usual_mask))
         continue;
     remove_tree(scratch);
     _exit(0);
 }
 
-calo_status launcher_open(launcher *opened)
+static calo_status start(launcher *opened, const sigset_t *usual_mask)
 {
     const char *given = getenv("TMPDIR"), *temporary = given && given[0] ? given : "/tmp";
     *opened = (launcher){-1, -1, new_text("%s/calo-eval-XXXXXX", temporary)};
@@ -172,7 +169,7 @@ calo_status launcher_open(launcher *opened)
         opened->process = fork();
     if (opened->process == 0) {
         close(ends[0]);
-        serve(ends[1], opened->scratch);
+        serve(ends[1], opened->scratch, usual_mask);
     }
     int error = errno;
     opened->socket = ends[0];
@@ -183,31 +180,42 @@ calo_status launcher_open(launcher *opened)
     return FAIL(CALO_SYSTEM_FAILURE, "cannot start a process: %s", strerror(error));
 }
 
+/* Signals wait until the folder has a process to remove it. */
+calo_status launcher_open(launcher *opened)
+{
+    sigset_t all, usual_mask;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, &usual_mask);
+    calo_status status = start(opened, &usual_mask);
+    sigprocmask(SIG_SETMASK, &usual_mask, NULL);
+    return status;
+}
+
 void launcher_close(launcher *opened)
 {
     close(opened->socket);
-    if (opened->process > 0)
-        waitpid(opened->process, NULL, 0);
+    int ending = 0;
+    if (opened->process > 0 && waitpid(opened->process, &ending, 0) > 0 && ending != 0)
+        remove_tree(opened->scratch); /* as it did not live to */
     free(opened->scratch);
 }
 
 static bool place_order(int socket, const launch *program, const char *log)
 {
-    SCOPED char *bytes = NULL;
-    size_t size;
-    FILE *stream = needed(open_memstream(&bytes, &size));
+    draft texts;
+    FILE *stream = draft_open(&texts);
     fprintf(stream, "%s%c%s%c%s%c", program->input ? program->input : "/dev/null", 0,
             program->output ? program->output : log, 0, log, 0);
     for (int i = 0; i < program->words->count; i++)
         fprintf(stream, "%s%c", program->words->items[i], 0);
-    needed(fclose(stream) == 0 ? bytes : NULL);
+    SCOPED char *bytes = draft_close(&texts);
 
     order asked;
     memset(&asked, 0, sizeof asked); /* its padding is sent too */
-    asked.size = size;
+    asked.size = texts.size;
     asked.is_tool = program->is_tool;
     asked.time_limit = program->time_limit;
-    return send_all(socket, &asked, sizeof asked) && send_all(socket, bytes, size);
+    return send_all(socket, &asked, sizeof asked) && send_all(socket, bytes, texts.size);
 }
 
 /* The log's last line that is not blank, which is where programs say why they fail. */

@@ -30,11 +30,11 @@ static calo_status write_table(const request *asked, const char *path, const jso
                                table_format format)
 {
     const eval_options *options = asked->own.values;
-    SCOPED char *text = NULL;
-    size_t size;
-    FILE *stream = needed(open_memstream(&text, &size));
+    draft table;
+    FILE *stream = draft_open(&table);
     write_results(document, format ? format : TABLE_TEXT, options->per_picture, stream);
-    return write_text(asked, path, needed(fclose(stream) == 0 ? text : NULL));
+    SCOPED char *text = draft_close(&table);
+    return write_text(asked, path, text);
 }
 
 calo_status write_outputs(const request *asked, const char *saved, const results *settled,

@@ -177,9 +177,8 @@ static void put_line(const char *line, FILE *stream)
 
 char *report_page(const report *page, json_t *document)
 {
-    char *html;
-    size_t size;
-    FILE *stream = needed(open_memstream(&html, &size));
+    draft html;
+    FILE *stream = draft_open(&html);
     SCOPED char *lines = new_text("%s", report_page_html);
     for (char *rest = lines, *line; (line = strsep(&rest, "\n"));) {
         if (starts_with(line, "<!-- data -->"))
@@ -189,5 +188,5 @@ char *report_page(const report *page, json_t *document)
         else
             put_line(line, stream);
     }
-    return needed(fclose(stream) == 0 ? html : NULL);
+    return draft_close(&html);
 }

@@ -141,9 +141,8 @@ static void put_gaps(const json_t *runs, FILE *stream)
 
 char *new_caption(const json_t *document)
 {
-    char *caption;
-    size_t size;
-    FILE *stream = needed(open_memstream(&caption, &size));
+    draft caption;
+    FILE *stream = draft_open(&caption);
     fprintf(stream, "%s: ", text_in(document, "operation"));
     json_t *protocol = json_object_get(document, "protocol");
     for (void *at = json_object_iter(protocol); at;) {
@@ -153,7 +152,7 @@ char *new_caption(const json_t *document)
     }
     put_versions(json_object_get(document, "runs"), stream);
     put_gaps(json_object_get(document, "runs"), stream);
-    return needed(fclose(stream) == 0 ? caption : NULL);
+    return draft_close(&caption);
 }
 
 /* Whether any row has such a text. */

@@ -100,9 +100,8 @@ calo_status check_placeholders(const char *option, const char *text, const bindi
 
 char *fill_placeholders(const char *text, const bindings *values)
 {
-    char *filled;
-    size_t size;
-    FILE *stream = needed(open_memstream(&filled, &size));
+    draft filled;
+    FILE *stream = draft_open(&filled);
     while (*text) {
         SCOPED char *name = placeholder_at(text);
         const char *value = name ? bound_value(values, name) : NULL;
@@ -112,5 +111,5 @@ char *fill_placeholders(const char *text, const bindings *values)
             fwrite(text, name ? piece_length(text, name) : 1, 1, stream);
         text += piece_length(text, name);
     }
-    return needed(fclose(stream) == 0 ? filled : NULL);
+    return draft_close(&filled);
 }
