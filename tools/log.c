@@ -24,18 +24,23 @@ calo_status log_open(const char *path, int *fd)
 
 /* Runs may share a log. NFS appends at the size that it last saw, unless a lock makes it look
  * again; where there are no locks, the single write has to do. A line that a killed run left
- * unfinished is ended, so that it spoils no other. */
+ * unfinished is ended, so that it spoils no other, and one that the disk had no room for is taken
+ * back. */
 static bool append_line(int fd, const char *line)
 {
     fcntl(fd, F_SETLKW, &(struct flock){.l_type = F_WRLCK});
     struct stat file;
     char last;
-    bool is_mid_line = fstat(fd, &file) == 0 && file.st_size > 0 &&
-                       pread(fd, &last, 1, file.st_size - 1) == 1 && last != '\n';
+    const bool is_file = fstat(fd, &file) == 0 && S_ISREG(file.st_mode);
+    bool is_mid_line =
+        is_file && file.st_size > 0 && pread(fd, &last, 1, file.st_size - 1) == 1 && last != '\n';
     SCOPED char *text = new_text("%s%s", is_mid_line ? "\n" : "", line);
     errno = ENOSPC;
-    bool written = write(fd, text, strlen(text)) == (ssize_t)strlen(text);
+    const ssize_t count = write(fd, text, strlen(text));
+    const bool written = count == (ssize_t)strlen(text);
     int error = errno;
+    if (is_file && !written && count > 0 && lseek(fd, 0, SEEK_END) == file.st_size + count)
+        (void)!ftruncate(fd, file.st_size);
     fcntl(fd, F_SETLK, &(struct flock){.l_type = F_UNLCK});
     errno = error;
     return written;
