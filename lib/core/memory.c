@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 
 #include "core/context.h"
+#include "core/headroom.h"
 
 enum {
     VECTOR_BYTES = 64,
@@ -50,7 +51,8 @@ static void *obtain(size_t size)
 {
     bool large = size >= HUGE_PAGE;
     void *memory = NULL;
-    if (posix_memalign(&memory, large ? HUGE_PAGE : VECTOR_BYTES, size) != 0)
+    if (!calo_has_headroom(size) ||
+        posix_memalign(&memory, large ? HUGE_PAGE : VECTOR_BYTES, size) != 0)
         return NULL;
     if (large)
         madvise(memory, size, MADV_HUGEPAGE);

@@ -2,6 +2,7 @@ sources += files(
   'context.c',
   'convert.c',
   'cpu.c',
+  'headroom.c',
   'image.c',
   'machine.c',
   'memory.c',
