@@ -32,6 +32,25 @@ foreach name : suites + simd_suites
   endif
 endforeach
 
+# The faults are injected by the linker, so the product has no hook for them. These programs too are
+# built here, where they find the library's modules.
+foreach name : ['files']
+  test('faults/' + name,
+    executable('faults_' + name, 'faults/test_' + name + '.c', 'faults/starve.c',
+      link_args: '-Wl,--wrap=posix_memalign',
+      dependencies: [test_dep, scene_dep],
+    ),
+    protocol: 'tap', timeout: 300, suite: 'faults',
+  )
+endforeach
+wrapped = ['posix_memalign', 'malloc', 'calloc', 'realloc', 'reallocarray', 'strdup', 'vasprintf',
+           'writev', 'open64']
+faulty_calo = executable('faulty-calo', 'faults/inject.c',
+  objects: [calo.extract_all_objects(recursive: false), frame.extract_all_objects(recursive: false)],
+  link_args: '-Wl,--wrap=' + ',--wrap='.join(wrapped),
+  dependencies: [calotype_internal_dep, dependency('jansson')],
+)
+
 subdir('cli')
 if get_option('fuzz')
   subdir('fuzz')

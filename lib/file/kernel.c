@@ -26,8 +26,9 @@ static calo_status read_kernel(calo_context *ctx, calo_source *source, void *dat
 {
     const request *wanted = data;
     calo_format format;
-    if (calo_format_sniff(ctx, source, &format) == CALO_OK)
-        return read_picture(ctx, source, wanted);
+    const calo_status sniffed = calo_format_sniff(ctx, source, &format);
+    if (sniffed != CALO_BAD_INPUT)
+        return sniffed == CALO_OK ? read_picture(ctx, source, wanted) : sniffed;
     CALO_SCOPED const calo_blob *text = NULL;
     CALO_TRY(calo_read_text(ctx, source, &text));
     return calo_kernel_from_text(ctx, (const char *)text->data, wanted->kernel);
