@@ -298,6 +298,36 @@ test_shards_join_into_the_whole() {
     expect 2 "I from 1 to N" calo eval "${run[@]}" --shard 0/4
 }
 
+test_shards_agree_whatever_the_order_of_the_sets() {
+    photos a.png
+    cp -r set Other
+    calo eval denoise set Other --methods none --shard 1/2 -o first.json
+    calo eval denoise Other set --methods none --shard 2/2 -o second.json
+    same "$(calo eval join first.json second.json --format csv | grep -c input)" 2
+}
+
+test_a_run_resumes_until_its_results_are_there() {
+    photos a.png b.png
+    local run=(calo eval denoise set --methods none --noise 5 --skip-existing) before
+    "${run[@]}" --save whole >/dev/null
+    cp -r whole cut
+    rm cut/set/*/input/b.png
+    truncate --size 0 cut/results.json cut/set/*/truth/b.png
+    before=$(stat -c %y cut/set/*/*/a.png)
+    "${run[@]}" --save cut >/dev/null
+    diff -r whole/set cut/set
+    same "$(stat -c %y cut/set/*/*/a.png)" "$before"
+    same "$(scores join cut)" "$(scores join whole)"
+    expect 0 "nothing is left" "${run[@]}" --save cut
+
+    echo damaged >set/c.png
+    expect 1 "c.png" "${run[@]}" -o part.json
+    expect 1 "unusable" "${run[@]}" -o part.json
+    expect 2 "one output" "${run[@]}" --save other --report page.html
+    expect 2 "one output" "${run[@]}" -o table.csv
+    expect 2 "one output" "${run[@]}"
+}
+
 test_shards_of_different_runs_make_no_whole() {
     photos a.png b.png
     cp -r set other

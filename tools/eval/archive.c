@@ -2,6 +2,7 @@
 
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "escape.h"
 #include "folders.h"
@@ -58,16 +59,26 @@ static char *new_stem(const char *folder, scene_id scene, const char *method)
     return new_text("%s/%s", folder, json_string_value(text));
 }
 
-calo_status archive_save(attempt *work, const char *folder, scene_id scene, const char *method,
-                         calo_frames frames, bool replace)
+bool keep_if_made(const char *path)
 {
-    SCOPED char *stem = new_stem(folder, scene, method);
+    struct stat file;
+    if (lstat(path, &file) != 0)
+        return false;
+    return !S_ISREG(file.st_mode) || file.st_size > 0 || unlink(path) != 0;
+}
+
+calo_status archive_save(attempt *work, const request *asked, scene_id scene, const char *method,
+                         calo_frames frames)
+{
+    const eval_options *options = asked->own.values;
+    SCOPED char *stem = new_stem(options->save, scene, method);
     for (int i = 0; i < frames.count; i++) {
         const calo_image *picture = frames.images[i];
         const char *extension = extensions[picture->type == CALO_F32];
         SCOPED char *path = frames.count > 1 ? new_text("%s/%d.%s", stem, i + 1, extension)
                                              : new_text("%s.%s", stem, extension);
-        TRY(save_picture(work, picture, path, replace));
+        if (!options->skip_existing || !keep_if_made(path))
+            TRY(save_picture(work, picture, path, asked->common.save.replace));
     }
     return CALO_OK;
 }

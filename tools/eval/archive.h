@@ -4,6 +4,7 @@
 
 #include "attempt.h"
 #include "bindings.h"
+#include "eval.h"
 #include "results.h"
 
 /* A name as one part of a path, which cannot lead out of its folder even if a joined document gave
@@ -19,8 +20,12 @@ bool is_results_name(const char *name);
 
 /* Integers are saved as PNG and floats as TIFF. Several frames get a folder, as --pairs takes them.
  */
-calo_status archive_save(attempt *work, const char *folder, scene_id scene, const char *method,
-                         calo_frames frames, bool replace);
+calo_status archive_save(attempt *work, const request *asked, scene_id scene, const char *method,
+                         calo_frames frames);
+
+/* For --skip-existing: whether an earlier run has made a file. An empty one, as a machine that went
+ * down may leave it, is removed. */
+bool keep_if_made(const char *path);
 
 /* Adds the paths of what was saved; none if it is gone. */
 void archive_find(const char *folder, scene_id scene, const char *method, text_list *paths);

@@ -63,6 +63,8 @@ static const calo_param table[] = {
     {"per-picture", CALO_PARAM_FLAG, AT(per_picture), .help = "list each picture's scores"},
     {"save", CALO_PARAM_TEXT, AT(save), .unit = "FOLDER",
      .help = "keep the results and all their pictures"},
+    {"skip-existing", CALO_PARAM_FLAG, AT(skip_existing),
+     .help = "resume: do nothing if the results are there, and keep the pictures that are"},
     {"report", CALO_PARAM_TEXT, AT(report), .unit = "FILE",
      .help = "write one HTML page with tables, a plot and the pictures"},
     {"report-size", CALO_PARAM_NUMBER, AT(report_size), "50", 0.1, 500, .unit = "MB",

@@ -20,7 +20,7 @@ typedef struct eval_options {
     int border;
 
     table_format format;
-    bool per_picture;
+    bool per_picture, skip_existing;
     const char *report, *save, *crops;
     double report_size;
     calo_numbers crop;

@@ -18,7 +18,8 @@ typedef struct contest {
     lineup field;
     shard part;
     dataset pictures;
-    char *saved; /* the path of the results under --save */
+    char *saved;  /* the path of the results under --save */
+    bool is_done; /* by an earlier run */
     results found;
     gallery shown;
     int unusable;  /* pictures that were passed over, under any condition */
@@ -29,9 +30,9 @@ static calo_status save(const contest *run, const exercise *posed, const char *m
                         calo_frames frames)
 {
     attempt work = {run->asked->ctx};
-    calo_status status = run->saved ? archive_save(&work, run->options->save, exercise_scene(posed),
-                                                   method, frames, run->asked->common.save.replace)
-                                    : CALO_OK;
+    calo_status status =
+        run->saved ? archive_save(&work, run->asked, exercise_scene(posed), method, frames)
+                   : CALO_OK;
     return status == CALO_OK ? CALO_OK : FAIL(status, "%s", attempt_message(&work));
 }
 
@@ -159,6 +160,39 @@ static json_t *describe_run(const contest *run)
                      sets, "conditions", conditions);
 }
 
+/* A run that has written its results ends now as it did then. */
+static calo_status recall(const char *path)
+{
+    results earlier = {0};
+    calo_status status = results_read(&earlier, path, NULL);
+    int unusable = 0;
+    json_unpack(earlier.head, "{s:[{s:i}]}", "runs", "unusable", &unusable);
+    results_clear(&earlier);
+    TRY(status);
+    if (unusable > 0)
+        return FAIL(CALO_BAD_INPUT, "%s lacks pictures that were unusable; delete it to try again",
+                    path);
+    print_report(CALO_NOTICE, "%s is there, so nothing is left to do", path);
+    return CALO_OK;
+}
+
+/* The results mark a run as done, so they must be the last file that it writes. */
+static calo_status skip_if_done(contest *run)
+{
+    const eval_options *options = run->options;
+    const char *output = run->asked->common.output, *path = run->saved ? run->saved : output;
+    const table_format format = options->format ? options->format : table_format_of_path(output);
+    if (run->asked->common.save.replace)
+        return FAIL(CALO_BAD_USAGE, "give --force or --skip-existing, not both");
+    if (options->report || options->crops ||
+        (run->saved ? output != NULL : !output || is_device(output) || format != TABLE_JSON))
+        return FAIL(CALO_BAD_USAGE,
+                    "--skip-existing takes one output, --save FOLDER or -o FILE.json; "
+                    "'calo eval join' makes the others from that");
+    run->is_done = keep_if_made(path);
+    return run->is_done ? recall(path) : CALO_OK;
+}
+
 static calo_status open_contest(contest *run)
 {
     const request *asked = run->asked;
@@ -168,6 +202,10 @@ static calo_status open_contest(contest *run)
     TRY(read_shard(run->options->shard, &run->part));
     if (run->options->save)
         run->saved = new_results_path(run->options->save, run->part);
+    if (run->options->skip_existing)
+        TRY(skip_if_done(run));
+    if (run->is_done)
+        return CALO_OK;
     TRY(check_outputs(asked, run->saved));
     TRY(dataset_open(asked, &run->starter, run->part, &run->pictures));
     run->found = results_new(run->rules.op->name, protocol_as_json(&run->rules),
@@ -203,7 +241,7 @@ calo_status evaluate(const request *asked)
     calo_status status = launcher_open(&run.starter);
     if (status == CALO_OK)
         status = open_contest(&run);
-    if (status == CALO_OK)
+    if (status == CALO_OK && !run.is_done)
         status = hold_contest(&run);
     gallery_clear(&run.shown);
     results_clear(&run.found);
