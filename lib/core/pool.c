@@ -12,6 +12,7 @@
 #include <stdlib.h>
 
 #include "core/context.h"
+#include "core/headroom.h"
 #include "core/machine.h"
 
 /* A quarter of the usual, which counts under a limit on address space. */
@@ -104,7 +105,7 @@ static bool start_thread(helper *self)
 /* Helpers outlive every context, so no context's ledger counts them. */
 static helper *new_helper(void)
 {
-    helper *made = malloc(sizeof *made);
+    helper *made = calo_has_headroom(stack_bytes) ? malloc(sizeof *made) : NULL;
     if (!made)
         return NULL;
     *made = (helper){IDLE, .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
