@@ -1,5 +1,14 @@
 support = static_library('test-support',
-  files('support/bracket.c', 'support/main.c', 'support/pictures.c', 'support/terrain.c'),
+  files(
+    'support/bracket.c',
+    'support/cases.c',
+    'support/described.c',
+    'support/main.c',
+    'support/needs.c',
+    'support/pictures.c',
+    'support/terrain.c',
+  ),
+  c_args: '-DCALO_HAS_LENSFUN=@0@'.format(lensfun.found().to_int()),
   dependencies: [calotype_internal_dep, scene_dep, dependency('check')],
 )
 test_dep = declare_dependency(
