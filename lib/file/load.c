@@ -1,4 +1,6 @@
 /* Loading: recognise, decode, turn upright, and settle what the values mean. */
+#include "file/load.h"
+
 #include <string.h>
 #include <unistd.h>
 
@@ -48,6 +50,14 @@ static void apply_assumption(calo_image *image, calo_assume assume)
     image->meta.merged &= image->kind == CALO_RADIANCE;
 }
 
+calo_status calo_settle_decoded(calo_context *ctx, calo_decoded *decoded, calo_assume assume)
+{
+    CALO_TRY(calo_metadata_clean(ctx, decoded->image, &decoded->orientation));
+    CALO_TRY(calo_turn_upright(ctx, &decoded->image, decoded->orientation));
+    apply_assumption(decoded->image, assume);
+    return CALO_OK;
+}
+
 static calo_status name_picture(calo_context *ctx, const request *wanted, calo_metadata *meta)
 {
     if (!wanted->name || (wanted->streamed && meta->name))
@@ -68,13 +78,11 @@ static calo_status decode(calo_context *ctx, calo_source *source, request *wante
     CALO_SCOPED calo_decoded decoded = {0};
     CALO_TRY(calo_format_info_of(wanted->format)->decode(ctx, source, options, &decoded));
     CALO_TRY(name_picture(ctx, wanted, &decoded.image->meta));
-    CALO_TRY(calo_metadata_clean(ctx, decoded.image, &decoded.orientation));
-    CALO_TRY(calo_turn_upright(ctx, &decoded.image, decoded.orientation));
-    if (wanted->format == CALO_FORMAT_RAW)
+    const bool is_raw = wanted->format == CALO_FORMAT_RAW;
+    CALO_TRY(calo_settle_decoded(ctx, &decoded, is_raw ? CALO_ASSUME_NOTHING : options->assume));
+    if (is_raw)
         calo_raw_prepare(decoded.image, options);
-    else
-        apply_assumption(decoded.image, options->assume);
-    if (wanted->format == CALO_FORMAT_RAW && !wanted->in_set)
+    if (is_raw && !wanted->in_set)
         CALO_TRY(calo_raw_develop_all(ctx, &decoded.image, 1, options));
     *wanted->image = CALO_TAKE(decoded.image);
     return CALO_OK;

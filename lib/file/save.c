@@ -3,8 +3,10 @@
 
 #include "core/numeric.h"
 #include "file/conform.h"
+#include "file/load.h"
 #include "file/output.h"
 #include "io/metadata.h"
+#include "io/pipe.h"
 
 enum {
     DEFAULT_QUALITY = 92
@@ -109,14 +111,20 @@ static calo_status encode_within(calo_context *ctx, calo_encoder *encode, const 
     return calo_sink_write(ctx, sink, calo_sink_bytes(best).data, calo_sink_bytes(best).size);
 }
 
+static calo_status prepare(calo_context *ctx, const request *wanted, calo_image **image,
+                           const calo_blob **profile)
+{
+    CALO_TRY(calo_conform(ctx, wanted->image, &wanted->options, image, profile));
+    return calo_metadata_prepare(ctx, *image, wanted->options.strip);
+}
+
 static calo_status save(calo_context *ctx, calo_sink *sink, const void *data)
 {
     const request *wanted = data;
     const calo_save_options *options = &wanted->options;
     CALO_SCOPED calo_image *image = NULL;
     CALO_SCOPED const calo_blob *profile = NULL;
-    CALO_TRY(calo_conform(ctx, wanted->image, options, &image, &profile));
-    CALO_TRY(calo_metadata_prepare(ctx, image, options->strip));
+    CALO_TRY(prepare(ctx, wanted, &image, &profile));
 
     calo_encoder *encode = calo_format_info_of(options->format)->encode;
     calo_encoding_options encoding = {options->quality, profile, options->depth};
@@ -150,4 +158,33 @@ calo_status calo_save_memory(calo_context *ctx, const calo_image *image,
     CALO_TRY(calo_sink_to_memory(ctx, &sink));
     CALO_TRY(save(ctx, sink, &wanted));
     return calo_blob_new(ctx, calo_sink_bytes(sink).data, calo_sink_bytes(sink).size, file);
+}
+
+static calo_status relay_by_pipe(calo_context *ctx, const request *wanted, calo_assume assume,
+                                 calo_image **relayed)
+{
+    CALO_SCOPED calo_image *image = NULL;
+    CALO_SCOPED const calo_blob *profile = NULL;
+    CALO_SCOPED calo_decoded decoded = {0};
+    CALO_TRY(prepare(ctx, wanted, &image, &profile));
+    CALO_TRY(calo_pipe_pass(ctx, image, profile, &decoded));
+    CALO_TRY(calo_settle_decoded(ctx, &decoded, assume));
+    *relayed = CALO_TAKE(decoded.image);
+    return CALO_OK;
+}
+
+calo_status calo_relay(calo_context *ctx, const calo_image *image, const calo_save_options *saving,
+                       calo_assume assume, calo_image **relayed)
+{
+    *relayed = NULL;
+    calo_save_options options = saving ? *saving : (calo_save_options){0};
+    options.format = options.format ? options.format : CALO_FORMAT_PIPE;
+    if (options.format == CALO_FORMAT_PIPE) {
+        request wanted;
+        CALO_TRY(make_request(ctx, image, NULL, &options, &wanted));
+        return relay_by_pipe(ctx, &wanted, assume, relayed);
+    }
+    CALO_SCOPED const calo_blob *file = NULL;
+    CALO_TRY(calo_save_memory(ctx, image, &options, &file));
+    return calo_load_memory(ctx, file->data, file->size, &(calo_load_options){assume}, relayed);
 }

@@ -209,3 +209,16 @@ calo_status calo_pipe_encode(calo_context *ctx, const calo_image *image,
     CALO_TRY(write_head(ctx, image, options->profile, sink));
     return calo_sink_write_rows(ctx, sink, image, CALO_TOP_DOWN);
 }
+
+calo_status calo_pipe_pass(calo_context *ctx, const calo_image *image, const calo_blob *profile,
+                           calo_decoded *decoded)
+{
+    CALO_SCOPED calo_sink *head = NULL;
+    CALO_TRY(calo_sink_to_memory(ctx, &head));
+    CALO_TRY(write_head(ctx, image, profile, head));
+    CALO_TRY(describe(ctx, calo_sink_bytes(head), &decoded->image));
+    decoded->image->pixels = image->pixels;
+    decoded->image->stride = image->stride;
+    decoded->image->storage = calo_retain(image->storage);
+    return calo_tiff_read_head(ctx, calo_sink_bytes(head), decoded);
+}

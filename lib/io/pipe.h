@@ -15,6 +15,10 @@ bool calo_pipe_recognise(calo_bytes start);
 calo_decoder calo_pipe_decode;
 calo_encoder calo_pipe_encode;
 
+/* Encodes and decodes, but only the head: the samples are shared. */
+calo_status calo_pipe_pass(calo_context *ctx, const calo_image *image, const calo_blob *profile,
+                           calo_decoded *decoded);
+
 /* Applies the private tag, which may be empty, as far as it still fits the picture. */
 calo_status calo_pipe_read_tag(calo_context *ctx, calo_bytes tag, calo_image *image);
 

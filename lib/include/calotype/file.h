@@ -113,6 +113,13 @@ CALO_API calo_status calo_save_fd(calo_context *ctx, const calo_image *image, in
 CALO_API calo_status calo_save_memory(calo_context *ctx, const calo_image *image,
                                       const calo_save_options *options, const calo_blob **file);
 
+/* The picture that saving and then loading would give. The format is the pipe's by default, and
+ * then the samples are shared rather than copied: between operations, this gives a program the
+ * very results of a pipe of tools. */
+CALO_API calo_status calo_relay(calo_context *ctx, const calo_image *image,
+                                const calo_save_options *saving, calo_assume assume,
+                                calo_image **relayed);
+
 /* The sample type to ask of an operation on `input` whose result will be saved with `options`:
  * the narrowest that loses nothing on the way. */
 CALO_API calo_type calo_type_for_saving(const calo_image *input, const calo_save_options *options);
