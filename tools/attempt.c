@@ -31,6 +31,17 @@ calo_status attempt_blame(attempt *work, calo_status status, const char *name)
     return status;
 }
 
+void attempt_report(attempt *work, const char *format, ...)
+{
+    char line[sizeof work->message];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    const calo_settings *settings = calo_context_settings(work->ctx);
+    settings->report(settings->user, CALO_DETAIL, line);
+}
+
 calo_status create_folders(attempt *work, const char *path)
 {
     SCOPED char *folder = new_text("%s", path);

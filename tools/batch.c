@@ -92,11 +92,7 @@ static calo_status run_within(crew *team, attempt *work, running *now, size_t by
     settings->user = now;
     work->message[0] = 0;
 
-    calo_result result = {0};
-    calo_status status = job_run(work, &team->owner->operation, now->task, &result);
-    if (status == CALO_OK && result.estimates[0])
-        *estimates = new_text("%s", result.estimates);
-    calo_result_clear(&result);
+    calo_status status = job_run(work, team->jobs->steps, now->task, estimates);
     *settings = before;
     release(team, bytes);
     return status;
@@ -106,7 +102,7 @@ static size_t share_for(const crew *team, const job *task)
 {
     if (team->workers == 1)
         return team->budget;
-    size_t bytes = memory_needed(team->jobs->asked, task);
+    size_t bytes = memory_needed(team->jobs, task);
     return MIN(MAX(bytes, team->budget / team->workers), team->budget);
 }
 
@@ -145,7 +141,7 @@ static void perform(crew *team, calo_context *ctx, job *task)
     if (status != CALO_OK) {
         ended = (outcome){JOB_FAILED, ended.seconds, .error = attempt_message(&work)};
         /* What fetches its inputs names the one at fault itself. */
-        bool about_all = status == CALO_BAD_USAGE || team->jobs->asked->op->fetches;
+        bool about_all = status == CALO_BAD_USAGE || team->jobs->steps->steps->op->fetches;
         const char *name =
             about_all && team->jobs->count == 1 ? NULL : missing_name(task, ended.error);
         print_error("%s%s%s", name ? name : "", name ? ": " : "", ended.error);
@@ -232,7 +228,6 @@ static calo_status list_jobs(const plan *jobs)
 calo_status batch_open(const request *asked, batch *opened)
 {
     *opened = (batch){.log_fd = -1};
-    TRY(step_open(asked, &opened->operation));
     if (!asked->common.log || asked->common.dry_run)
         return CALO_OK;
     attempt work = {asked->ctx};
@@ -258,5 +253,4 @@ void batch_close(batch *opened)
                      "%d done, %d skipped, %d failed", done, skipped, failed);
     if (opened->log_fd >= 0)
         close(opened->log_fd);
-    step_close(&opened->operation);
 }

@@ -3,10 +3,8 @@
 #define TOOLS_BATCH_H
 
 #include "log.h"
-#include "step.h"
 
 typedef struct batch {
-    step operation;
     int log_fd; /* -1: none */
     int tally[VERDICT_COUNT];
     calo_status worst;

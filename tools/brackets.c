@@ -57,7 +57,7 @@ static int by_camera_and_time(const void *first, const void *second)
 static void list_shots(card *all)
 {
     const request *asked = all->jobs->asked;
-    calo_load_options options = asked->common.load;
+    calo_load_options options = all->jobs->steps->steps->load;
     options.header_only = true;
     for (int i = 0; i < asked->inputs.count; i++) {
         shot found = {asked->inputs.items[i], i};
@@ -75,7 +75,7 @@ static void list_shots(card *all)
 
 static void load_previews(card *all, shot *shots, int count)
 {
-    calo_load_options options = all->jobs->asked->common.load;
+    calo_load_options options = all->jobs->steps->steps->load;
     options.preview = CALO_GROUP_PREVIEW;
     options.raw = CALO_RAW_STEADY;
     SCOPED const char **paths = new_array(count, sizeof *paths);

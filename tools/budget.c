@@ -11,7 +11,10 @@ static const double share_of_free_memory = 0.5;
 
 /* Beside the input, for each of its pixels: four float copies in colour for an operation, or one
  * for a conversion. */
-static const size_t working_bytes = 48, converting_bytes = 12;
+static const double working_bytes = 48, converting_bytes = 12;
+
+/* For each pixel of a picture between two steps: 16-bit colour with alpha. */
+static const double waiting_bytes = 8;
 
 /* What follows `key` in the first line that holds it, or NULL. The caller frees it. */
 static char *read_field(const char *path, const char *key)
@@ -70,20 +73,37 @@ size_t memory_budget(const request *asked)
     return (size_t)(lowest * share_of_free_memory);
 }
 
-size_t memory_needed(const request *asked, const job *task)
+/* At the chain's hungriest step, beside the inputs and for each of their pixels. */
+static double bytes_per_pixel(const chain *steps, int inputs)
+{
+    double most = 0;
+    flow in = flow_of_inputs(inputs);
+    EACH_STEP (each, steps) {
+        const flow out = flow_through(each, in);
+        const double waiting = each == steps->steps ? 0 : flow_size(in) * waiting_bytes;
+        const double working = (each->op->keeps_samples ? converting_bytes : working_bytes) *
+                               flow_size(in) / flow_size(turns_of(each, in));
+        most = fmax(most, waiting + working + (flow_size(out) - 1) * waiting_bytes);
+        in = out;
+    }
+    return most / fmax(inputs, 1);
+}
+
+size_t memory_needed(const plan *jobs, const job *task)
 {
     /* A context of its own, so that the real load is the one that reports. */
-    calo_context *ctx =
-        needed(calo_context_new(&(calo_settings){.max_pixels = asked->common.settings.max_pixels}));
-    calo_load_options options = asked->common.load;
+    calo_context *ctx = needed(
+        calo_context_new(&(calo_settings){.max_pixels = jobs->asked->common.settings.max_pixels}));
+    calo_load_options options = jobs->steps->steps->load;
     options.header_only = true;
-    size_t total = 0, per_pixel = asked->op->keeps_samples ? converting_bytes : working_bytes;
+    const double per_pixel = bytes_per_pixel(jobs->steps, task->input_count);
+    double total = 0;
     for (int i = 0; i < task->input_count; i++) {
         calo_image *header = NULL;
         if (!is_device(task->inputs[i]) && !calo_load(ctx, task->inputs[i], &options, &header))
-            total += (header->stride + header->width * per_pixel) * header->height;
+            total += ((double)header->stride + header->width * per_pixel) * header->height;
         calo_image_free(header);
     }
     calo_context_free(ctx);
-    return total;
+    return (size_t)fmin(total, (double)(SIZE_MAX / 4));
 }

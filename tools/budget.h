@@ -7,6 +7,6 @@
 size_t memory_budget(const request *asked);
 
 /* From the inputs' headers. An input that cannot be read counts for nothing. */
-size_t memory_needed(const request *asked, const job *task);
+size_t memory_needed(const plan *jobs, const job *task);
 
 #endif

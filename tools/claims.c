@@ -69,17 +69,27 @@ static int compare_claims(const void *first, const void *second)
     return order ? order : !a->source != !b->source ? (a->source ? -1 : 1) : a->order - b->order;
 }
 
+static void claim_companions(claim_list *list, const plan *jobs, const option_set *own)
+{
+    for (const calo_param *param = own->table; param->name; param++)
+        add_claim(list, companion_path(own, param), jobs->count == 1 ? jobs->jobs : NULL, NULL);
+}
+
 static claim_list gather_claims(const plan *jobs)
 {
     const request *asked = jobs->asked;
     size_t most = 1 + table_length(asked->own.table);
+    EACH_STEP (each, jobs->steps)
+        most += table_length(each->own.table);
     for (int i = 0; i < jobs->count; i++)
         most += jobs->jobs[i].input_count + jobs->jobs[i].output_count;
     claim_list list = {new_array(most, sizeof(claim))};
 
     add_claim(&list, asked->common.log, NULL, "--log");
-    for (const calo_param *param = asked->own.table; param->name; param++)
-        add_claim(&list, companion_path(asked, param), jobs->count == 1 ? jobs->jobs : NULL, NULL);
+    claim_companions(&list, jobs, &asked->own);
+    EACH_STEP (each, jobs->steps)
+        if (each->op != asked->op)
+            claim_companions(&list, jobs, &each->own);
     for (const job *each = jobs->jobs; each < jobs->jobs + jobs->count; each++) {
         for (int i = 0; i < each->input_count && !each->pictures; i++)
             add_claim(&list, each->inputs[i], each, NULL);

@@ -8,19 +8,16 @@
 #include "console.h"
 #include "help.h"
 #include "inputs.h"
+#include "operate.h"
 #include "signals.h"
 
 /* Those that are not one of the library's operations. tools/meson.build lists them too. */
-static const command *const other_commands[] = {&compare_command, &eval_command, &info_command};
+static const command *const other_commands[] = {&compare_command, &eval_command, &info_command,
+                                                &run_command};
 
 static bool is_many(calo_arity arity)
 {
     return arity == CALO_MANY_TO_ONE || arity == CALO_MANY_TO_MANY;
-}
-
-bool takes_frames(const request *asked)
-{
-    return is_many(calo_op_arity(asked->op, asked->own.values));
 }
 
 const calo_param *gathering_flag(const calo_op *op)
@@ -66,25 +63,12 @@ static void report(void *user, calo_level level, const char *message)
     print_report(level, "%s", message);
 }
 
-static calo_status check_group(const request *asked)
-{
-    const calo_param *flag = gathering_flag(asked->op);
-    if (flag && asked->common.group_size && !takes_frames(asked))
-        return FAIL(CALO_BAD_USAGE, "--group needs --%s", flag->name);
-    if (flag && asked->common.group_size == GROUP_AUTO)
-        return FAIL(CALO_BAD_USAGE,
-                    "--group auto finds only exposure brackets; give the number of frames in a %s",
-                    flag->name);
-    return CALO_OK;
-}
-
 static calo_status serve(command chosen, char *const *words, request *asked)
 {
     common_options *common = &asked->common;
     option_set sets[1 + FAMILY_COUNT + 1] = {asked->own};
     common_declare(common, chosen.families, sets + 1);
-    calo_params_init(asked->own.table, asked->own.values);
-    TRY(parse_options(asked->ctx, sets, words, &asked->inputs));
+    TRY(parse_options(asked->ctx, chosen.op->name, sets, words, &asked->inputs));
     if (common->help)
         return print_help(chosen.op, sets);
     if (common->version)
@@ -93,12 +77,8 @@ static calo_status serve(command chosen, char *const *words, request *asked)
     console_set_verbosity(common->quiet, common->verbose);
     TRY(check_required(&asked->own));
     TRY(common_interpret(asked->ctx, common));
-    TRY(check_group(asked));
-    common->load.raw = chosen.op->raw;
     common->settings.report = report;
     *calo_context_settings(asked->ctx) = common->settings;
-    if (chosen.op->loading)
-        TRY(reported(asked->ctx, chosen.op->loading(asked->ctx, asked->own.values, &common->load)));
     TRY(gather_inputs(asked));
     return chosen.run(asked);
 }
@@ -119,16 +99,9 @@ int command_main(command chosen, char *const *words)
     occupy_standard_descriptors();
     signals_install();
 
-    SCOPED void *params = new_array(1, op->params_size);
-    const int rows = table_length(op->params);
-    SCOPED const char **typed = new_array(rows, sizeof *typed);
-    SCOPED text_list *repeated = new_array(rows, sizeof *repeated);
-    request asked = {op,
-                     {"Options", op->params, params, typed, repeated},
-                     .ctx = needed(calo_context_new(NULL))};
+    request asked = {op, own_options_new(op), .ctx = needed(calo_context_new(NULL))};
     calo_status status = serve(chosen, words, &asked);
-    for (int i = 0; i < rows; i++)
-        text_list_clear(&repeated[i]);
+    own_options_free(&asked.own);
     text_list_clear(&asked.inputs);
     common_clear(&asked.common);
     calo_context_free(asked.ctx);

@@ -31,16 +31,13 @@ int command_main(command chosen, char *const *words);
 
 calo_status print_version(void);
 
-/* Whether the inputs are frames of one scene, rather than a batch. */
-bool takes_frames(const request *asked);
-
 /* The flag that makes the inputs frames of one scene, or NULL. */
 const calo_param *gathering_flag(const calo_op *op);
 
-/* The commands' own functions. */
-calo_status operate(const request *asked);
+/* The commands that are not one of the library's operations. */
 extern const command compare_command;
 extern const command eval_command;
 extern const command info_command;
+extern const command run_command;
 
 #endif

@@ -58,6 +58,8 @@ static const calo_param text_output_table[] = {
 static const calo_param input_table[] = {
     {"files-from", CALO_PARAM_TEXT, AT(files_from), .unit = "FILE",
      .help = "more inputs, one a line or NUL-separated"},
+    {"shard", CALO_PARAM_TEXT, AT(text.shard), .unit = "I/N",
+     .help = "do only the Ith of N parts of the work, as one task on a cluster"},
     {"assume", CALO_PARAM_CHOICE, AT(load.assume), .choices = assumptions, .unit = "srgb|linear",
      .help = "what the values mean, whatever the file says"},
     {"read-gain-map", CALO_PARAM_FLAG, AT(load.gain_map),
@@ -200,6 +202,7 @@ calo_status common_interpret(calo_context *ctx, common_options *options)
     if (options->skip_existing && options->save.replace)
         return FAIL(CALO_BAD_USAGE, "give --force or --skip-existing, not both");
     TRY(read_limits(options));
+    TRY(read_shard(options->text.shard, &options->part));
     if (options->text.format)
         TRY(read_format("format", options->text.format, &options->save.format));
     if (options->text.accept)

@@ -5,6 +5,7 @@
 #include <calotype/file.h>
 
 #include "options.h"
+#include "shard.h"
 
 /* A command takes the families that apply to it. */
 typedef enum option_family {
@@ -28,10 +29,12 @@ typedef struct common_options {
     const char *output, *files_from, *log;
     bool skip_existing, dry_run, quiet, verbose, help, version;
     int group_size; /* frames in a bracket, or GROUP_AUTO; 0: all the inputs are one */
+    shard part;
 
     /* As typed. common_interpret reads these into the fields above. */
     struct {
         const char *format, *colorspace, *accept, *max_bytes, *max_pixels, *max_memory, *group;
+        const char *shard;
     } text;
     calo_space space; /* behind save.space */
 } common_options;

@@ -20,6 +20,7 @@ static const double first_draw_seconds = 1, redraw_seconds = 0.1;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static char name[64] = "calo";
+static const char *place;
 static bool is_quiet, is_verbose;
 
 static struct {
@@ -44,10 +45,16 @@ void console_set_verbosity(bool quiet, bool verbose)
     is_verbose = verbose;
 }
 
+void console_set_place(const char *label)
+{
+    place = label;
+}
+
 PRINTF(1, 0) static void print_line(const char *format, va_list arguments)
 {
     char line[LINE_SIZE];
-    vsnprintf(line, sizeof line, format, arguments);
+    const int start = place ? snprintf(line, sizeof line, "%.*s: ", LINE_SIZE / 2, place) : 0;
+    vsnprintf(line + start, sizeof line - start, format, arguments);
     SCOPED char *text = escape_for_terminal(line);
     pthread_mutex_lock(&lock);
     progress_erase();

@@ -9,6 +9,10 @@ void console_open(const char *command);
 const char *console_name(void);
 void console_set_verbosity(bool quiet, bool verbose);
 
+/* A place, such as a step of a chain, that messages name until it is set to NULL. It is borrowed,
+ * and may change only while no other thread prints. */
+void console_set_place(const char *label);
+
 /* One line, with control characters escaped. */
 void print_error(const char *format, ...) PRINTF(1, 2);
 void print_report(calo_level level, const char *format, ...) PRINTF(2, 3);

@@ -14,6 +14,11 @@ const char *input_name(const char *path)
     return is_standard(path) ? "standard input" : path;
 }
 
+const char *openable(const char *path)
+{
+    return is_standard(path) ? "/dev/stdin" : path;
+}
+
 static int open_for_reading(const char *path)
 {
     return is_standard(path) ? dup(STDIN_FILENO) : open(path, O_RDONLY);
@@ -107,22 +112,30 @@ static calo_status read_list(calo_context *ctx, const char *path, text_list *inp
     return CALO_OK;
 }
 
-const char *companion_path(const request *asked, const calo_param *param)
+const char *companion_path(const option_set *own, const calo_param *param)
 {
-    return may_name_file(param) ? asked->own.typed[param - asked->own.table] : NULL;
+    return may_name_file(param) ? own->typed[param - own->table] : NULL;
 }
 
-static calo_status check_standard_input(const request *asked)
+int standard_companions(const option_set *own)
 {
+    int count = 0;
+    for (const calo_param *param = own->table; param->name; param++)
+        count += is_standard(companion_path(own, param));
+    return count;
+}
+
+calo_status settle_standard_input(request *asked, const calo_op *op, int others)
+{
+    if (asked->inputs.count == 0 && !asked->common.files_from && op->arity != CALO_NONE_TO_ONE)
+        text_list_add(&asked->inputs, "-");
     int readers = is_standard(asked->common.files_from);
     for (int i = 0; i < asked->inputs.count; i++)
         readers += is_standard(asked->inputs.items[i]);
     if (readers > 0 && isatty(STDIN_FILENO))
         return FAIL(CALO_BAD_USAGE, "no input; name a file or pipe one in, or see '%s --help'",
                     console_name());
-    for (const calo_param *param = asked->own.table; param->name; param++)
-        readers += is_standard(companion_path(asked, param));
-    if (readers > 1)
+    if (readers + standard_companions(&asked->own) + others > 1)
         return FAIL(CALO_BAD_USAGE, "standard input can stand for only one file; name the others");
     return CALO_OK;
 }
@@ -130,8 +143,6 @@ static calo_status check_standard_input(const request *asked)
 calo_status gather_inputs(request *asked)
 {
     const char *list = asked->common.files_from;
-    if (asked->inputs.count == 0 && !list && asked->op->arity != CALO_NONE_TO_ONE)
-        text_list_add(&asked->inputs, "-");
-    TRY(check_standard_input(asked));
+    TRY(settle_standard_input(asked, asked->op, 0));
     return list ? read_list(asked->ctx, list, &asked->inputs) : CALO_OK;
 }

@@ -8,11 +8,21 @@
  * checks that standard input can serve. Prints why it fails. */
 calo_status gather_inputs(request *asked);
 
-/* The file that an option of the command's own names for reading, or NULL. */
-const char *companion_path(const request *asked, const calo_param *param);
+/* The same without --files-from, for a command that learns only later which operation takes the
+ * inputs. `others` counts the companions that read standard input, beside the command's own. */
+calo_status settle_standard_input(request *asked, const calo_op *op, int others);
+
+/* The file that one of a command's own options names for reading, or NULL. */
+const char *companion_path(const option_set *own, const calo_param *param);
+
+/* How many of those are "-". */
+int standard_companions(const option_set *own);
 
 /* For messages: the path, or "standard input" for "-". */
 const char *input_name(const char *path);
+
+/* For the library's functions that take only a path: one for standard input too. */
+const char *openable(const char *path);
 
 /* Pictures from a file, or from standard input for "-". */
 typedef struct input {

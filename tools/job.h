@@ -1,12 +1,12 @@
-/* Carrying out one job: load, run, save. */
+/* Carrying out one job: load, run each step, save. */
 #ifndef TOOLS_JOB_H
 #define TOOLS_JOB_H
 
 #include "plan.h"
-#include "step.h"
 
-/* Makes the outputs that are not made yet, and marks them. The caller clears `result`. */
-calo_status job_run(attempt *work, const step *operation, job *task, calo_result *result);
+/* Makes the outputs that are not made yet, and marks them. If that succeeds, it sets *estimates as
+ * chain_estimates does. */
+calo_status job_run(attempt *work, const chain *steps, job *task, char **estimates);
 
 bool job_is_done(const job *task);
 

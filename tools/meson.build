@@ -14,6 +14,7 @@ frame = static_library('frame',
     'batch.c',
     'brackets.c',
     'budget.c',
+    'chain.c',
     'claims.c',
     'command.c',
     'common.c',
@@ -31,7 +32,11 @@ frame = static_library('frame',
     'names.c',
     'operate.c',
     'options.c',
+    'passage.c',
     'plan.c',
+    'run/clause.c',
+    'run/recipe.c',
+    'run/run.c',
     'saving.c',
     'shard.c',
     'signals.c',
@@ -47,7 +52,7 @@ frame = static_library('frame',
 calo = executable('calo', 'calo.c', link_with: frame, dependencies: tool_deps)
 
 tools = [calo]
-foreach name : operations + ['compare', 'eval', 'info']
+foreach name : operations + ['compare', 'eval', 'info', 'run']
   tools += executable('calo-' + name, 'main.c',
     c_args: '-DCOMMAND_NAME="@0@"'.format(name),
     link_with: frame,

@@ -1,6 +1,7 @@
 /* Long options are never abbreviated, so that adding one breaks nobody's script. */
 #include "options.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "console.h"
@@ -14,6 +15,7 @@ static const struct {
 
 typedef struct parser {
     calo_context *ctx;
+    const char *tool;
     const option_set *sets;
     char *const *words; /* those still to be read */
 } parser;
@@ -29,6 +31,24 @@ int table_length(const calo_param *table)
     while (table[length].name)
         length++;
     return length;
+}
+
+option_set own_options_new(const calo_op *op)
+{
+    const int rows = table_length(op->params);
+    option_set own = {"Options", op->params, new_array(1, op->params_size),
+                      new_array(rows, sizeof *own.typed), new_array(rows, sizeof *own.repeated)};
+    calo_params_init(own.table, own.values);
+    return own;
+}
+
+void own_options_free(option_set *own)
+{
+    for (int i = 0; own->table[i].name; i++)
+        text_list_clear(&own->repeated[i]);
+    free(own->repeated);
+    free(own->typed);
+    free(own->values);
 }
 
 char short_option(const calo_param *param)
@@ -66,8 +86,8 @@ static calo_status refuse_unknown(const parser *p, const char *dashes, const cha
     if (suggestion.nearest)
         return FAIL(CALO_BAD_USAGE, "there is no option %s%s; did you mean --%s?", dashes, name,
                     suggestion.nearest);
-    return FAIL(CALO_BAD_USAGE, "there is no option %s%s; see '%s --help'", dashes, name,
-                console_name());
+    return FAIL(CALO_BAD_USAGE, "there is no option %s%s; see 'calo %s --help'", dashes, name,
+                p->tool);
 }
 
 /* A value may start with a dash, as a negative number does, but it is not another option. */
@@ -133,10 +153,10 @@ static calo_status take_short(parser *p, const char *letters)
     return CALO_OK;
 }
 
-calo_status parse_options(calo_context *ctx, const option_set *sets, char *const *words,
-                          text_list *operands)
+calo_status parse_options(calo_context *ctx, const char *tool, const option_set *sets,
+                          char *const *words, text_list *operands)
 {
-    parser p = {ctx, sets, words};
+    parser p = {ctx, tool, sets, words};
     for (bool options_ended = false; *p.words;) {
         const char *word = *p.words++;
         if (options_ended || word[0] != '-' || !word[1])

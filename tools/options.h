@@ -17,6 +17,10 @@ typedef struct option_set {
     text_list *repeated; /* for each row, every value that was typed, in order; may be NULL */
 } option_set;
 
+/* A set for an operation's table, with its defaults. The caller ends with own_options_free. */
+option_set own_options_new(const calo_op *op);
+void own_options_free(option_set *own);
+
 int table_length(const calo_param *table);
 
 /* Whether an option may name a file to read. */
@@ -25,10 +29,10 @@ bool may_name_file(const calo_param *param);
 /* The letter that stands for an option, or 0. */
 char short_option(const calo_param *param);
 
-/* Reads `words`, which end with NULL, and adds those that are not options to `operands`. Texts
- * are borrowed from `words`. Both functions print why they fail. */
-calo_status parse_options(calo_context *ctx, const option_set *sets, char *const *words,
-                          text_list *operands);
+/* Reads the `words` after a tool's name, which end with NULL, and adds those that are not options
+ * to `operands`. Texts are borrowed from `words`. Both functions print why they fail. */
+calo_status parse_options(calo_context *ctx, const char *tool, const option_set *sets,
+                          char *const *words, text_list *operands);
 calo_status check_required(const option_set *set);
 
 #endif

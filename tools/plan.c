@@ -12,12 +12,6 @@
 #include "folders.h"
 #include "names.h"
 
-/* The name that an option of the command's own gives for an extra, or NULL. */
-static const char *extra_pattern(const request *asked, const calo_param *param)
-{
-    return param->type == CALO_PARAM_OUTPUT ? asked->own.typed[param - asked->own.table] : NULL;
-}
-
 /* The file behind standard output, or a text that is no path. */
 static const char *redirected_path(char path[PATH_MAX])
 {
@@ -48,7 +42,7 @@ static calo_status refuse_foreign_redirect(void)
 static calo_status open_standard_output(plan *jobs)
 {
     jobs->pattern = new_text("-");
-    if (jobs->asked->op->text_extension)
+    if (last_step(jobs->steps)->op->text_extension)
         return CALO_OK;
     if (isatty(STDOUT_FILENO) && !jobs->asked->common.dry_run)
         return FAIL(CALO_BAD_USAGE,
@@ -62,20 +56,31 @@ static calo_status open_standard_output(plan *jobs)
     return refuse_foreign_redirect();
 }
 
-static calo_status check_extra_patterns(const plan *jobs)
+/* Adds those that go to standard output to *writers. */
+static calo_status check_extra_patterns(const step *maker, int *writers)
 {
-    const request *asked = jobs->asked;
-    int writers = is_standard(jobs->pattern) + is_standard(asked->common.log);
-    for (const calo_param *param = asked->own.table; param->name; param++) {
-        const char *pattern = extra_pattern(asked, param);
+    for (const calo_param *param = maker->own.table; param->name; param++) {
+        const char *pattern = extra_pattern(maker, param);
         if (!pattern)
             continue;
         if (is_standard(pattern))
-            writers++;
+            ++*writers;
         else if (names_folder(pattern))
             return FAIL(CALO_BAD_USAGE, "--%s takes a file, or a pattern with {name}, not a folder",
                         param->name);
         TRY(check_pattern(param->name, pattern));
+    }
+    return CALO_OK;
+}
+
+static calo_status check_extras(const plan *jobs)
+{
+    int writers = is_standard(jobs->pattern) + is_standard(jobs->asked->common.log);
+    EACH_STEP (each, jobs->steps) {
+        console_set_place(each->label);
+        calo_status status = check_extra_patterns(each, &writers);
+        console_set_place(NULL);
+        TRY(status);
     }
     if (writers > 1)
         return FAIL(CALO_BAD_USAGE, "only one output can go to standard output; name the others");
@@ -91,8 +96,8 @@ static bool holds_signed_floats(calo_format format)
 /* What degrade leaves unclipped must not be clipped by its file, so {ext} is TIFF's. */
 static calo_status keep_unclipped(plan *jobs)
 {
-    const request *asked = jobs->asked;
-    if (asked->op != &calo_degrade_op || ((const calo_degrade_params *)asked->own.values)->clip)
+    const step *last = last_step(jobs->steps);
+    if (last->op != &calo_degrade_op || ((const calo_degrade_params *)last->own.values)->clip)
         return CALO_OK;
     jobs->format_is_default = false;
     if (!jobs->format && strstr(jobs->pattern, "{ext}") && !calo_format_of_path(jobs->pattern))
@@ -101,15 +106,16 @@ static calo_status keep_unclipped(plan *jobs)
     if (format && !holds_signed_floats(format))
         return FAIL(CALO_BAD_USAGE, "--clip off: a %s file would clip the values; write a .tif",
                     calo_format_name(format));
-    if (asked->common.save.depth && asked->common.save.depth != CALO_F32)
+    if (last->save.depth && last->save.depth != CALO_F32)
         return FAIL(CALO_BAD_USAGE, "--clip off: integers would clip the values; leave out --bits");
     return CALO_OK;
 }
 
-calo_status plan_open(const request *asked, plan *jobs)
+calo_status plan_open(const request *asked, const chain *steps, plan *jobs)
 {
-    *jobs = (plan){asked, .format = asked->common.save.format};
-    const char *typed = asked->common.output, *extension = asked->op->text_extension;
+    const step *last = last_step(steps);
+    *jobs = (plan){asked, steps, .format = last->save.format};
+    const char *typed = asked->common.output, *extension = last->op->text_extension;
     if (!typed || is_standard(typed) || strcmp(typed, "/dev/stdout") == 0)
         TRY(open_standard_output(jobs));
     else if (!names_folder(typed))
@@ -121,16 +127,20 @@ calo_status plan_open(const request *asked, plan *jobs)
                     calo_format_name(jobs->format));
     TRY(check_pattern("output", jobs->pattern));
     TRY(keep_unclipped(jobs));
-    return check_extra_patterns(jobs);
+    return check_extras(jobs);
+}
+
+static void drop_job(const job *dropped)
+{
+    for (int i = 0; i < dropped->output_count; i++)
+        free(dropped->outputs[i].path);
+    free(dropped->outputs);
 }
 
 void plan_drop_jobs(plan *jobs)
 {
-    for (job *dropped = jobs->jobs; dropped < jobs->jobs + jobs->count; dropped++) {
-        for (int i = 0; i < dropped->output_count; i++)
-            free(dropped->outputs[i].path);
-        free(dropped->outputs);
-    }
+    for (int i = 0; i < jobs->count; i++)
+        drop_job(&jobs->jobs[i]);
     jobs->count = 0;
 }
 
@@ -140,29 +150,6 @@ void plan_close(plan *jobs)
     free(jobs->jobs);
     free(jobs->ordered);
     free(jobs->pattern);
-}
-
-static output *add_output(const request *asked, job *to, const char *pattern, int input,
-                          calo_format format)
-{
-    to->outputs = needed(reallocarray(to->outputs, to->output_count + 1, sizeof(output)));
-    output *added = &to->outputs[to->output_count++];
-    /* What is made from nothing has no format to keep, and should not suffer JPEG's. */
-    bool has_input = to->input_count > 0;
-    *added = (output){
-        expand_pattern(pattern, has_input ? to->inputs[input] : "picture",
-                       has_input || format ? format : CALO_FORMAT_PNG, asked->common.load.accept),
-        .input = input,
-        .creates_folders = has_placeholder(pattern),
-    };
-    return added;
-}
-
-/* Of a job with so many inputs. */
-static int result_count(const request *asked, int inputs)
-{
-    int frames = asked->op->frame_count ? asked->op->frame_count(asked->own.values) : 0;
-    return frames > 0 ? frames : asked->op->arity == CALO_MANY_TO_MANY ? inputs : 1;
 }
 
 /* Tells the frames of one input apart, by a number from 1 before the extension. */
@@ -176,6 +163,43 @@ static void number_output(output *file, int index, int count)
     file->path = new_text("%s-%0*d%s", stem, (int)strlen(last), index + 1, path + strlen(stem));
 }
 
+/* Adds an output like `model` for each of the pictures. `format` is for {ext}, if it is known. */
+static void add_outputs(const plan *jobs, job *to, output model, flow pictures, calo_format format)
+{
+    const char *pattern = model.extra ? extra_pattern(model.maker, model.extra) : jobs->pattern;
+    /* What is made from nothing has no format to keep, and should not suffer JPEG's. */
+    const bool has_input = to->input_count > 0;
+    to->outputs = needed(
+        reallocarray(to->outputs, (size_t)to->output_count + flow_size(pictures), sizeof(output)));
+    for (int i = 0; i < flow_size(pictures); i++) {
+        output *added = &to->outputs[to->output_count++];
+        *added = model;
+        added->turn = i;
+        added->input = i / pictures.each;
+        added->creates_folders = has_placeholder(pattern);
+        added->path = expand_pattern(pattern, has_input ? to->inputs[added->input] : "picture",
+                                     has_input || format ? format : CALO_FORMAT_PNG,
+                                     jobs->asked->common.load.accept);
+        if (pictures.each > 1)
+            number_output(added, i % pictures.each, pictures.each);
+        added->format = model.format ? model.format : calo_format_of_path(added->path);
+        if (model.extra)
+            added->is_text = model.extra->is_text && !(model.extra->or_picture && added->format);
+    }
+}
+
+static void add_extras(const plan *jobs, job *to, calo_format format)
+{
+    flow pictures = flow_of_inputs(to->input_count);
+    EACH_STEP (each, jobs->steps) {
+        for (const calo_param *param = each->own.table; param->name; param++)
+            if (extra_pattern(each, param))
+                add_outputs(jobs, to, (output){.extra = param, .maker = each},
+                            turns_of(each, pictures), format);
+        pictures = flow_through(each, pictures);
+    }
+}
+
 job *plan_add(plan *jobs, char *const *inputs, int count, calo_format format)
 {
     if (jobs->count == jobs->capacity) {
@@ -185,24 +209,12 @@ job *plan_add(plan *jobs, char *const *inputs, int count, calo_format format)
     job *added = &jobs->jobs[jobs->count++];
     *added = (job){inputs, count};
 
-    const request *asked = jobs->asked;
-    const int results = result_count(asked, count);
-    for (int i = 0; i < results; i++) {
-        output *result = add_output(asked, added, jobs->pattern, count > 1 ? i : 0,
-                                    jobs->format ? jobs->format : format);
-        if (results > 1 && count == 1)
-            number_output(result, i, results);
-        result->format = jobs->format ? jobs->format : calo_format_of_path(result->path);
-        result->is_text = asked->op->text_extension != NULL;
-    }
-    for (const calo_param *param = asked->own.table; param->name; param++) {
-        if (!extra_pattern(asked, param))
-            continue;
-        output *extra = add_output(asked, added, extra_pattern(asked, param), 0, format);
-        extra->extra = param;
-        extra->format = calo_format_of_path(extra->path);
-        extra->is_text = param->is_text && !(param->or_picture && extra->format);
-    }
+    const step *last = last_step(jobs->steps);
+    const output result = {
+        .maker = last, .format = jobs->format, .is_text = last->op->text_extension != NULL};
+    add_outputs(jobs, added, result, flow_of_results(jobs->steps, count),
+                jobs->format ? jobs->format : format);
+    add_extras(jobs, added, format);
     return added;
 }
 
@@ -226,11 +238,12 @@ static bool stream_holds_several(const plan *jobs)
 
 bool plan_holds_several(const plan *jobs)
 {
-    for (const calo_param *param = jobs->asked->own.table; param->name; param++) {
-        const char *pattern = extra_pattern(jobs->asked, param);
-        if (pattern && !is_per_input(pattern))
-            return false;
-    }
+    EACH_STEP (each, jobs->steps)
+        for (const calo_param *param = each->own.table; param->name; param++) {
+            const char *pattern = extra_pattern(each, param);
+            if (pattern && !is_per_input(pattern))
+                return false;
+        }
     return is_standard(jobs->pattern) ? stream_holds_several(jobs) : is_per_input(jobs->pattern);
 }
 
@@ -288,7 +301,8 @@ calo_status check_output(const common_options *common, output *file)
     if (exists && !common->skip_existing && !common->save.replace)
         return FAIL(CALO_BAD_USAGE, "%s exists; give --force to replace it%s", file->path,
                     file->creates_folders ? ", or --skip-existing to resume" : "");
-    file->made = exists && common->skip_existing;
+    file->is_empty = exists && S_ISREG(existing.st_mode) && existing.st_size == 0;
+    file->made = exists && common->skip_existing && !file->is_empty;
     return file->made ? CALO_OK : check_folder(file);
 }
 
@@ -296,23 +310,49 @@ static calo_status check_standard_output(const plan *jobs)
 {
     bool several_results =
         jobs->count > 1 ||
-        (jobs->count == 1 && result_count(jobs->asked, jobs->jobs->input_count) > 1);
+        (jobs->count == 1 && flow_size(flow_of_results(jobs->steps, jobs->jobs->input_count)) > 1);
     if (several_results && is_standard(jobs->pattern) && !stream_holds_several(jobs))
         return FAIL(CALO_BAD_USAGE, "a %s file holds only one picture; give -o FOLDER/",
                     calo_format_name(jobs->format));
-    for (int i = 0; jobs->count > 1 && i < jobs->jobs->output_count; i++) {
+    for (int i = 0; jobs->count > 0 && i < jobs->jobs->output_count; i++) {
         const output *file = &jobs->jobs->outputs[i];
-        if (file->extra && is_standard(file->path))
+        if (file->extra && is_standard(file->path) && (jobs->count > 1 || file->turn > 0))
             return FAIL(CALO_BAD_USAGE, "--%s: a batch needs a pattern with {name}",
                         file->extra->name);
     }
     return CALO_OK;
 }
 
+/* Of a bracket's frames, the one that comes first in any locale. */
+static char *least_input(const job *task)
+{
+    char *least = task->input_count > 0 ? task->inputs[0] : (char *)"";
+    for (int i = 1; i < task->input_count; i++)
+        least = strverscmp(task->inputs[i], least) < 0 ? task->inputs[i] : least;
+    return least;
+}
+
+static void keep_shard(plan *jobs)
+{
+    SCOPED char **paths = new_array(jobs->count, sizeof *paths);
+    for (int i = 0; i < jobs->count; i++)
+        paths[i] = least_input(&jobs->jobs[i]);
+    SCOPED bool *members = new_shard_members(jobs->asked->common.part, paths, jobs->count);
+    int kept = 0;
+    for (int i = 0; i < jobs->count; i++)
+        if (members[i])
+            jobs->jobs[kept++] = jobs->jobs[i];
+        else
+            drop_job(&jobs->jobs[i]);
+    jobs->count = kept;
+}
+
+/* Names may clash across shards, but the files that other shards have made are in nobody's way. */
 calo_status plan_check(plan *jobs)
 {
     TRY(check_standard_output(jobs));
     TRY(check_claims(jobs));
+    keep_shard(jobs);
     for (job *each = jobs->jobs; each < jobs->jobs + jobs->count; each++)
         for (int i = 0; i < each->output_count; i++)
             TRY(check_output(&jobs->asked->common, &each->outputs[i]));

@@ -2,19 +2,23 @@
 #ifndef TOOLS_PLAN_H
 #define TOOLS_PLAN_H
 
+#include "chain.h"
 #include "command.h"
 
 typedef struct output {
     char *path;              /* "-" for standard output */
     const calo_param *extra; /* the option that asked for it; NULL for a result */
     int input;               /* which of the job's it is named after */
-    calo_format format;      /* of a picture */
+    const step *maker;
+    int turn;           /* of the maker's, or which of the results it is */
+    calo_format format; /* of a picture */
     bool is_text;
     bool creates_folders;
-    bool made; /* by this run, or under --skip-existing by an earlier one */
+    bool is_empty; /* there, but as a machine that went down may leave it */
+    bool made;     /* by this run, or under --skip-existing by an earlier one */
 } output;
 
-/* One run of the operation. */
+/* One run of the chain. */
 typedef struct job {
     char *const *inputs; /* borrowed */
     int input_count;
@@ -25,6 +29,7 @@ typedef struct job {
 
 typedef struct plan {
     const request *asked;
+    const chain *steps;
     char *pattern;          /* of the results' names; "-" for standard output */
     calo_format format;     /* of the results; unknown where each one's name decides */
     bool format_is_default; /* for standard output: neither --format nor a redirect chose it */
@@ -34,7 +39,7 @@ typedef struct plan {
 } plan;
 
 /* These print why they fail. The caller ends with plan_close in any case. */
-calo_status plan_open(const request *asked, plan *jobs);
+calo_status plan_open(const request *asked, const chain *steps, plan *jobs);
 void plan_close(plan *jobs);
 
 /* `format` is that of the inputs, if their names do not show it. */
@@ -45,7 +50,7 @@ void plan_drop_jobs(plan *jobs);
 bool plan_holds_several(const plan *jobs);
 
 /* Refuses outputs that cannot be written, or would destroy something, and marks those that
- * --skip-existing keeps. */
+ * --skip-existing keeps. Drops the jobs of other shards. */
 calo_status plan_check(plan *jobs);
 
 /* The same for one output. */

@@ -19,12 +19,6 @@ static const calo_image **picture_field(const calo_param *param, void *params)
     return (const calo_image **)((char *)params + param->offset);
 }
 
-/* For the library's functions that take only a path. */
-static const char *openable(const char *path)
-{
-    return is_standard(path) ? "/dev/stdin" : path;
-}
-
 /* A list of numbers, or else a file. */
 static calo_status open_per_frame(attempt *work, const calo_param *param, const char *typed,
                                   void *params, companion *held)
@@ -37,30 +31,29 @@ static calo_status open_per_frame(attempt *work, const calo_param *param, const 
     return calo_load_text(work->ctx, openable(typed), &held->text);
 }
 
-static calo_status open_companion(attempt *work, const request *asked, const calo_param *param,
+static calo_status open_companion(attempt *work, const step *opened, const calo_param *param,
                                   companion *held)
 {
-    const char *typed = companion_path(asked, param);
-    void *params = asked->own.values;
+    const char *typed = companion_path(&opened->own, param);
+    void *params = opened->own.values;
     switch (param->type) {
     case CALO_PARAM_PICTURE: {
-        calo_load_options load = asked->common.load;
+        calo_load_options load = opened->load;
         load.raw = param->raw ? param->raw : load.raw;
         TRY(load_picture(work, typed, &load, &held->picture));
         *picture_field(param, params) = held->picture;
         return CALO_OK;
     }
     case CALO_PARAM_MASK: /* a shape is only checked here, and drawn for each job */
-        TRY(calo_load_mask_for(work->ctx, openable(typed), NULL, &asked->common.load,
-                               &held->picture));
+        TRY(calo_load_mask_for(work->ctx, openable(typed), NULL, &opened->load, &held->picture));
         *picture_field(param, params) = held->picture;
         return CALO_OK;
     case CALO_PARAM_KERNEL:
-        TRY(calo_load_kernel(work->ctx, openable(typed), &asked->common.load, &held->picture));
+        TRY(calo_load_kernel(work->ctx, openable(typed), &opened->load, &held->picture));
         *picture_field(param, params) = held->picture;
         return CALO_OK;
     case CALO_PARAM_MAP: {
-        const calo_load_options load = {CALO_ASSUME_DATA, asked->common.load.accept};
+        const calo_load_options load = {CALO_ASSUME_DATA, opened->load.accept};
         TRY(load_picture(work, typed, &load, &held->picture));
         *picture_field(param, params) = held->picture;
         return CALO_OK;
@@ -90,28 +83,32 @@ static void report_repeat(const option_set *own, const calo_param *param)
                      param->name);
 }
 
-calo_status step_open(const request *asked, step *opened)
+calo_status step_open(calo_context *ctx, step *opened)
 {
-    const calo_param *table = asked->own.table;
-    *opened = (step){asked, new_array(table_length(table), sizeof(companion))};
-    attempt work = {asked->ctx};
+    const calo_op *op = opened->op;
+    const calo_param *table = op->params;
+    opened->load.raw = op->raw;
+    if (op->loading)
+        TRY(reported(ctx, op->loading(ctx, opened->own.values, &opened->load)));
+    opened->companions = new_array(table_length(table), sizeof(companion));
+    attempt work = {ctx};
     for (int i = 0; table[i].name; i++) {
         if (table[i].type == CALO_PARAM_CHOICE)
-            report_alias(&asked->own, &table[i]);
+            report_alias(&opened->own, &table[i]);
         if (table[i].type == CALO_PARAM_TEXT || table[i].type == CALO_PARAM_MASK)
-            report_repeat(&asked->own, &table[i]);
-        if (!companion_path(asked, &table[i]))
+            report_repeat(&opened->own, &table[i]);
+        if (!companion_path(&opened->own, &table[i]))
             continue;
-        calo_status status = open_companion(&work, asked, &table[i], &opened->companions[i]);
+        calo_status status = open_companion(&work, opened, &table[i], &opened->companions[i]);
         if (status != CALO_OK)
             return FAIL(status, "%s", attempt_message(&work));
     }
     return CALO_OK;
 }
 
-static void free_companions(const request *asked, companion *companions)
+static void free_companions(const step *opened, companion *companions)
 {
-    for (int i = 0; asked->own.table[i].name; i++) {
+    for (int i = 0; companions && opened->own.table[i].name; i++) {
         calo_image_free(companions[i].picture);
         calo_blob_free(companions[i].text);
     }
@@ -120,21 +117,21 @@ static void free_companions(const request *asked, companion *companions)
 
 void step_close(step *opened)
 {
-    free_companions(opened->asked, opened->companions);
+    free_companions(opened, opened->companions);
 }
 
-static calo_status draw_shape(attempt *work, const request *asked, const calo_param *param,
+static calo_status draw_shape(attempt *work, const step *opened, const calo_param *param,
                               calo_frames inputs, void *params, calo_image **mask)
 {
     const calo_image *model = NULL;
     if (param->sized_like)
-        model = *picture_field(calo_param_find(asked->own.table, param->sized_like), params);
+        model = *picture_field(calo_param_find(opened->own.table, param->sized_like), params);
     if (!model && inputs.count > 0)
         model = inputs.images[0];
     if (!model)
         return ATTEMPT_FAIL(work, CALO_BAD_USAGE, "--%s: a shape needs a picture to give its size",
                             param->name);
-    TRY(calo_load_mask_for(work->ctx, companion_path(asked, param), model, NULL, mask));
+    TRY(calo_load_mask_for(work->ctx, companion_path(&opened->own, param), model, NULL, mask));
     *picture_field(param, params) = *mask;
     return CALO_OK;
 }
@@ -143,13 +140,12 @@ static calo_status draw_shape(attempt *work, const request *asked, const calo_pa
 static calo_status fit_to_inputs(attempt *work, const step *opened, calo_frames inputs,
                                  void *params, companion *drawn)
 {
-    const request *asked = opened->asked;
-    for (int i = 0; asked->own.table[i].name; i++) {
-        const calo_param *param = &asked->own.table[i];
-        const char *typed = companion_path(asked, param);
+    for (int i = 0; opened->own.table[i].name; i++) {
+        const calo_param *param = &opened->own.table[i];
+        const char *typed = companion_path(&opened->own, param);
         const calo_blob *text = opened->companions[i].text;
         if (param->type == CALO_PARAM_MASK && typed && !*picture_field(param, params))
-            TRY(draw_shape(work, asked, param, inputs, params, &drawn[i].picture));
+            TRY(draw_shape(work, opened, param, inputs, params, &drawn[i].picture));
         if (param->type != CALO_PARAM_PER_FRAME || !text)
             continue;
         calo_status status =
@@ -160,10 +156,10 @@ static calo_status fit_to_inputs(attempt *work, const step *opened, calo_frames 
 }
 
 /* The library has only a text file's contents, so its message starts with the option instead. */
-static void name_text_file(attempt *work, const request *asked)
+static void name_text_file(attempt *work, const step *opened)
 {
-    for (const calo_param *param = asked->own.table; param->name; param++) {
-        const char *path = companion_path(asked, param), *message = attempt_message(work);
+    for (const calo_param *param = opened->own.table; param->name; param++) {
+        const char *path = companion_path(&opened->own, param), *message = attempt_message(work);
         SCOPED char *option = new_text("--%s: ", param->name);
         if (param->type == CALO_PARAM_TEXT_FILE && path &&
             strncmp(message, option, strlen(option)) == 0)
@@ -173,15 +169,34 @@ static void name_text_file(attempt *work, const request *asked)
 
 calo_status step_run(attempt *work, const step *opened, calo_frames inputs, calo_result *result)
 {
-    const request *asked = opened->asked;
-    SCOPED void *params = new_array(1, asked->op->params_size);
-    memcpy(params, asked->own.values, asked->op->params_size);
-    companion *drawn = new_array(table_length(asked->own.table), sizeof *drawn);
+    SCOPED void *params = new_array(1, opened->op->params_size);
+    memcpy(params, opened->own.values, opened->op->params_size);
+    companion *drawn = new_array(table_length(opened->own.table), sizeof *drawn);
     calo_status status = fit_to_inputs(work, opened, inputs, params, drawn);
     if (status == CALO_OK)
-        status = calo_run(work->ctx, asked->op, inputs, params, result);
+        status = calo_run(work->ctx, opened->op, inputs, params, result);
     if (status == CALO_BAD_INPUT)
-        name_text_file(work, asked);
-    free_companions(asked, drawn);
+        name_text_file(work, opened);
+    free_companions(opened, drawn);
     return status;
+}
+
+calo_arity step_arity(const step *one)
+{
+    return calo_op_arity(one->op, one->own.values);
+}
+
+bool step_takes_frames(const step *one)
+{
+    return step_arity(one) == CALO_MANY_TO_ONE || step_arity(one) == CALO_MANY_TO_MANY;
+}
+
+int step_frame_count(const step *one)
+{
+    return one->op->frame_count ? one->op->frame_count(one->own.values) : 0;
+}
+
+const char *extra_pattern(const step *one, const calo_param *param)
+{
+    return param->type == CALO_PARAM_OUTPUT ? one->own.typed[param - one->own.table] : NULL;
 }

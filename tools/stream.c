@@ -11,6 +11,7 @@
 
 typedef struct stream {
     const request *asked;
+    const chain *steps;
     input source;
     calo_format format; /* of the first picture */
     int taken;          /* so far */
@@ -29,7 +30,7 @@ static calo_status look_ahead(stream *in)
         return CALO_OK;
     calo_context *ctx = in->asked->ctx;
     TRY(reported(ctx,
-                 calo_reader_next(ctx, in->source.reader, &in->asked->common.load, &in->ahead)));
+                 calo_reader_next(ctx, in->source.reader, &in->steps->steps->load, &in->ahead)));
     in->ended = !in->ahead;
     if (!in->format)
         in->format = calo_reader_format(in->source.reader);
@@ -69,7 +70,7 @@ static char *name_next(stream *in)
 static calo_status take_pictures(stream *in)
 {
     int size = in->asked->common.group_size;
-    int wanted = !takes_frames(in->asked) ? 1 : size ? size : INT_MAX;
+    int wanted = !gathering_step(in->steps) ? 1 : size ? size : INT_MAX;
     drop_taken(in);
     while (in->names.count < wanted) {
         TRY(look_ahead(in));
@@ -132,7 +133,7 @@ static calo_status run_jobs(stream *in, batch *opened, plan *jobs)
 
 calo_status run_stream(batch *opened, plan *jobs)
 {
-    stream in = {jobs->asked};
+    stream in = {jobs->asked, jobs->steps};
     if (!input_open(in.asked->ctx, "-", &in.source))
         return FAIL(CALO_BAD_INPUT, "standard input: %s", strerror(errno));
     calo_status status = run_jobs(&in, opened, jobs);

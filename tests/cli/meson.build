@@ -17,6 +17,7 @@ cli_suites = [
   'measuring',
   'layers',
   'output',
+  'run',
   'streams',
   'texts',
   'vignetting',
