@@ -1,12 +1,13 @@
 #include "core/context.h"
 
-#include <omp.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "core/machine.h"
 
 enum {
     MESSAGE_SIZE = 4096 + 512 /* the longest path, and the cause */
@@ -15,6 +16,7 @@ enum {
 /* What a context has in common with those of its tasks. */
 typedef struct shared {
     calo_ledger *ledger;
+    int default_threads;
     atomic_bool cancelled;
     pthread_mutex_t lock; /* guards the messages, the progress and the callbacks */
     struct {
@@ -44,6 +46,7 @@ calo_context *calo_context_new(const calo_settings *settings)
         free(ctx);
         return NULL;
     }
+    ctx->all->default_threads = calo_default_threads();
     if (settings)
         ctx->settings = *settings;
     pthread_mutex_init(&ctx->all->lock, NULL);
@@ -71,7 +74,7 @@ calo_ledger *calo_context_ledger(const calo_context *ctx)
 
 int calo_context_threads(const calo_context *ctx)
 {
-    return ctx->settings.threads > 0 ? ctx->settings.threads : omp_get_max_threads();
+    return ctx->settings.threads > 0 ? ctx->settings.threads : ctx->all->default_threads;
 }
 
 const char *calo_version(void)
@@ -145,7 +148,7 @@ void calo_report(calo_context *ctx, calo_level level, const char *format, ...)
 
 void calo_stage(calo_context *ctx, const char *name, double share)
 {
-    double now = omp_get_wtime();
+    double now = calo_seconds();
     if (ctx->all->stage.name)
         calo_report(ctx, CALO_DETAIL, "%s: %.1f ms", ctx->all->stage.name,
                     (now - ctx->all->stage.started) * 1e3);
