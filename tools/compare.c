@@ -67,8 +67,10 @@ typedef struct comparing {
     calo_compare_params params;
     table_format format;
     pair_list pairs;
+    bool *is_in_shard; /* for each pair */
     text_list heat_maps;
     calo_image *reference; /* the last one, since the next pair may share it */
+    const char *reference_path;
     score_sheet sheet;
 } comparing;
 
@@ -144,7 +146,8 @@ static calo_status name_heat_maps(comparing *c)
             is_same_file(path, c->pairs.pictures.items[i]))
             return FAIL(CALO_BAD_USAGE, "--heat-map: %s is being compared; choose another name",
                         path);
-        TRY(check_picture_file(c->asked, path, has_placeholder(pattern)));
+        if (c->is_in_shard[i])
+            TRY(check_picture_file(c->asked, path, has_placeholder(pattern)));
         text_list_add(&c->heat_maps, path);
     }
     return check_distinct(&c->heat_maps);
@@ -157,10 +160,11 @@ static calo_status load_pair(attempt *work, comparing *c, int index, calo_image 
 {
     const char *paths[] = {c->pairs.references.items[index], c->pairs.pictures.items[index]};
     const calo_load_options *options = &c->asked->common.load;
-    if (c->reference && strcmp(paths[0], c->pairs.references.items[index - 1]) == 0)
+    if (c->reference && strcmp(paths[0], c->reference_path) == 0)
         return load_picture(work, paths[1], options, picture);
     calo_image_free(c->reference);
     c->reference = NULL;
+    c->reference_path = paths[0];
     if (is_standard(paths[0]) || is_standard(paths[1]) || c->pairs.several) {
         TRY(load_picture(work, paths[0], options, &c->reference));
         return load_picture(work, paths[1], options, picture);
@@ -217,7 +221,9 @@ static calo_status score_pairs(comparing *c)
         (score_sheet){new_array(count, sizeof(scored_pair)), 0, c->params.border, c->pairs.several};
     calo_status worst = CALO_OK;
     progress_begin(count);
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < count; i++, progress_advance(1, "comparing")) {
+        if (!c->is_in_shard[i])
+            continue;
         scored_pair pair = {c->pairs.references.items[i], c->pairs.pictures.items[i]};
         attempt work = {c->asked->ctx};
         const calo_status status = score_pair(&work, c, i, &pair.scores);
@@ -225,7 +231,6 @@ static calo_status score_pairs(comparing *c)
             worst = worse_of(worst, FAIL(status, "%s", attempt_message(&work)));
         if (pair.scores.metrics)
             c->sheet.pairs[c->sheet.count++] = pair;
-        progress_advance(1, "comparing");
     }
     progress_end();
     return worst;
@@ -251,6 +256,8 @@ static calo_status compare_all(comparing *c)
     calo_status worst = find_pairs(&c->asked->inputs, &c->pairs);
     if (c->pairs.pictures.count == 0)
         return worst;
+    c->is_in_shard =
+        new_shard_members(c->asked->common.part, c->pairs.pictures.items, c->pairs.pictures.count);
     if (c->params.heat_map)
         TRY(name_heat_maps(c));
     worst = worse_of(worst, score_pairs(c));
@@ -266,6 +273,7 @@ static calo_status run(const request *asked)
     comparing c = {asked, asked->own.values};
     const calo_status status = compare_all(&c);
     pair_list_clear(&c.pairs);
+    free(c.is_in_shard);
     text_list_clear(&c.heat_maps);
     calo_image_free(c.reference);
     free(c.sheet.pairs);
