@@ -6,7 +6,7 @@
 #include "support/test.h"
 
 enum {
-    METHODS = CALO_DEBLUR_HYPER_LAPLACIAN + 1,
+    METHODS = CALO_DEBLUR_LEARNED + 1,
     REACH = 5, /* of the shake */
 };
 
@@ -132,11 +132,19 @@ static double rms(const calo_image *a, const calo_image *b)
 
 START_TEST(every_method_brings_the_scene_back)
 {
-    const double share_left[METHODS] = {0.4, 0.6, 0.7, 0.45, 0.4};
+    const double share_left[METHODS] = {0.4, 0.6, 0.7, 0.45, 0.4, 0.4};
     const shot taken = {tiles, 100, 90, 3, shake(), 1.5};
     const calo_image *blurred = photograph(taken), *truth = truth_of(taken);
     const double before = rms(blurred, truth);
     ck_assert_double_lt(rms(deblur(blurred, by(taken.kernel, _i)), truth) / before, share_left[_i]);
+}
+
+START_TEST(the_network_improves_on_the_dct)
+{
+    const shot taken = {rubble, 140, 120, 3, shake(), 5};
+    const calo_image *blurred = photograph(taken), *truth = truth_of(taken);
+    ck_assert_double_lt(rms(deblur(blurred, by(taken.kernel, CALO_DEBLUR_LEARNED)), truth),
+                        0.99 * rms(deblur(blurred, by(taken.kernel, CALO_DEBLUR_DCT)), truth));
 }
 
 /* The picture's edge cuts through the scene; wrapping or mirroring there would ring. */
@@ -396,6 +404,7 @@ START_TEST(a_point_changes_nothing)
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, every_method_brings_the_scene_back, 0, METHODS);
+    tcase_add_test(tests, the_network_improves_on_the_dct);
     tcase_add_loop_test(tests, no_ringing_creeps_in_from_the_borders, 0, METHODS);
     tcase_add_test(tests, a_long_straight_motion_leaves_no_echoes);
     tcase_add_loop_test(tests, a_clipped_lamp_shrinks_and_does_not_ring, 0, METHODS);

@@ -11,6 +11,7 @@ typedef enum calo_deblur_method {
     CALO_DEBLUR_RICHARDSON_LUCY,
     CALO_DEBLUR_TV,
     CALO_DEBLUR_HYPER_LAPLACIAN,
+    CALO_DEBLUR_LEARNED, /* as DCT, and then the denoising network */
 } calo_deblur_method;
 
 /* What to look for when there is no kernel. */

@@ -10,8 +10,10 @@
 static const calo_choice methods[] = {
     {"auto", CALO_DEBLUR_DCT},
     {"fast", CALO_DEBLUR_HYPER_LAPLACIAN},
-    {"best", CALO_DEBLUR_DCT},
+    {"best", CALO_DEBLUR_LEARNED},
     {"dct", CALO_DEBLUR_DCT, "deconvolution and a sliding-DCT denoiser in turn"},
+    {"learned", CALO_DEBLUR_LEARNED,
+     "dct, then a round with the denoising network: a little cleaner"},
     {"wiener", CALO_DEBLUR_WIENER, "one linear filter"},
     {"richardson-lucy", CALO_DEBLUR_RICHARDSON_LUCY, "keeps light positive; suits stars"},
     {"tv", CALO_DEBLUR_TV, "total variation: flat areas and crisp edges"},

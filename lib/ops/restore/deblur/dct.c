@@ -127,18 +127,17 @@ static void denoise(const calo_problem *problem, calo_plane from, calo_sliding_d
     calo_slide_dct(problem->tile, calo_plane_crop(from, part), &noise, calo_plane_crop(to, part));
 }
 
-static void solve_luma(const calo_problem *problem)
+static void solve_luma(const calo_problem *problem, const calo_evidence *evidence)
 {
     const int rounds = problem->plan->iterations ? problem->plan->iterations : luma_schedule.rounds;
     const calo_plane sharp = problem->seen.colour[0];
     const calo_plane fitted = calo_problem_plane(problem), estimate = calo_problem_plane(problem);
-    const calo_evidence evidence = calo_problem_evidence(problem, 0);
     const responses dct = dct_responses();
     calo_plane_copy(sharp, estimate);
     for (int round = 0; round < rounds; round++) {
         const settings now = settings_for(&luma_schedule, round, rounds);
-        calo_fit(problem, 0, &evidence, now.pull, estimate, fitted);
-        calo_sliding_dct noise = noise_of_fit(problem, 0, &evidence, &now, &dct);
+        calo_fit(problem, 0, evidence, now.pull, estimate, fitted);
+        calo_sliding_dct noise = noise_of_fit(problem, 0, evidence, &now, &dct);
         denoise(problem, fitted, noise, now.threshold, step_for(round, rounds), round, sharp);
         noise.pilot = sharp;
         denoise(problem, fitted, noise, wiener_factor, FINE_STEP, round + 1, sharp);
@@ -197,20 +196,19 @@ static void take_lent(const calo_problem *problem, const guide *luma, calo_plane
     }
 }
 
-static void solve_chroma(const calo_problem *problem, int channel)
+static void solve_chroma(const calo_problem *problem, int channel, const calo_evidence *evidence)
 {
     const calo_plane sharp = problem->seen.colour[channel], estimate = calo_problem_plane(problem);
     const calo_plane fitted = calo_problem_plane(problem), lent = calo_problem_plane(problem);
-    const calo_evidence evidence = calo_problem_evidence(problem, channel);
     const guide luma = guide_of(problem, estimate);
     const responses dct = dct_responses();
     const int rounds = chroma_schedule.rounds;
     calo_plane_copy(sharp, estimate);
     for (int round = 0; round < rounds; round++) {
         const settings now = settings_for(&chroma_schedule, round, rounds);
-        calo_fit(problem, channel, &evidence, now.pull, estimate, fitted);
+        calo_fit(problem, channel, evidence, now.pull, estimate, fitted);
         take_lent(problem, &luma, fitted, estimate, lent);
-        const calo_sliding_dct noise = noise_of_fit(problem, channel, &evidence, &now, &dct);
+        const calo_sliding_dct noise = noise_of_fit(problem, channel, evidence, &now, &dct);
         denoise(problem, fitted, noise, now.threshold, step_for(round, rounds), round, fitted);
         CALO_EACH_VECTOR (x, y, sharp)
             vf_put(estimate, x, y, vf_at(fitted, x, y) + vf_at(lent, x, y));
@@ -218,10 +216,16 @@ static void solve_chroma(const calo_problem *problem, int channel)
     calo_plane_copy(estimate, sharp);
 }
 
-void calo_deblur_dct(const calo_problem *problem, int channel)
+void calo_alternate(const calo_problem *problem, int channel, const calo_evidence *evidence)
 {
     if (channel == 0)
-        solve_luma(problem);
+        solve_luma(problem, evidence);
     else
-        solve_chroma(problem, channel);
+        solve_chroma(problem, channel, evidence);
+}
+
+void calo_deblur_dct(const calo_problem *problem, int channel)
+{
+    const calo_evidence evidence = calo_problem_evidence(problem, channel);
+    calo_alternate(problem, channel, &evidence);
 }

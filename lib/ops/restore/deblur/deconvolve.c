@@ -2,6 +2,7 @@
 #include "math/opponent.h"
 #include "ops/restore/deblur/problem.h"
 #include "ops/restore/deblur/seams.h"
+#include "ops/restore/denoise/network.h"
 
 static calo_deblur_solver *const solvers[] = {
     [CALO_DEBLUR_DCT] = calo_deblur_dct,
@@ -25,7 +26,10 @@ static void solve_as_opponents(calo_problem *problem)
     const calo_block lights = calo_set_lights_aside(problem);
     if (problem->seen.colours == 3)
         calo_block_transform(&problem->seen, &calo_to_opponent);
-    solve_channels(problem);
+    if (problem->network)
+        calo_deblur_learned(problem);
+    else
+        solve_channels(problem);
     if (problem->seen.colours == 3)
         calo_block_transform(&problem->seen, &calo_from_opponent);
     calo_put_lights_back(&lights, &problem->seen);
@@ -69,6 +73,7 @@ static calo_overlap overlap_of(calo_cut cut, int length, int kernel_side)
 typedef struct deconvolution {
     const calo_deblur_plan *plan;
     const calo_optics *optics;
+    const calo_network *network;
     calo_overlap across, down;
     const calo_seams *seams;
 } deconvolution;
@@ -81,7 +86,7 @@ static void deconvolve_tile(calo_tile *tile, const void *data)
                               job->down.tile + job->down.width};
     const calo_cut across = {wanted.width, job->optics->blur.width};
     const calo_cut down = {wanted.height, job->optics->blur.height};
-    calo_problem problem = {tile, job->plan, job->optics,
+    calo_problem problem = {tile, job->plan, job->optics, job->network,
                             calo_rect_clip(wanted, image->width, image->height)};
     calo_problem_pose(&problem, calo_block_around(wanted, across, down));
     calo_guess_hidden(&problem);
@@ -100,7 +105,10 @@ calo_status calo_deconvolve(calo_context *ctx, const calo_deblur_plan *plan, cal
     CALO_SCOPED calo_optics *optics = NULL;
     CALO_SCOPED calo_seams *seams = NULL;
     CALO_TRY(calo_optics_new(ctx, plan->kernel, across.block, down.block, &optics));
-    deconvolution job = {plan, optics, overlap_of(across, to->width, plan->kernel.width),
+    CALO_SCOPED calo_network *network = NULL;
+    if (plan->method == CALO_DEBLUR_LEARNED)
+        CALO_TRY(calo_denoiser_load(ctx, calo_colours(to), 1, &network));
+    deconvolution job = {plan, optics, network, overlap_of(across, to->width, plan->kernel.width),
                          overlap_of(down, to->height, plan->kernel.height)};
     CALO_TRY(calo_seams_new(ctx, to, job.across, job.down, &seams));
     job.seams = seams;

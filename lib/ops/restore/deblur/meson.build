@@ -4,6 +4,7 @@ simd_sources += files(
   'deconvolve.c',
   'fit.c',
   'hidden.c',
+  'learned.c',
   'lights.c',
   'lucy.c',
   'mismatch.c',

@@ -4,6 +4,7 @@
 #define CALO_OPS_DEBLUR_PROBLEM_H
 
 #include "core/simd.h"
+#include "math/network.h"
 #include "ops/restore/deblur/deconvolve.h"
 #include "ops/restore/deblur/optics.h"
 
@@ -43,11 +44,12 @@ typedef struct calo_problem {
     calo_tile *tile;
     const calo_deblur_plan *plan;
     const calo_optics *optics;
-    calo_rect wanted;    /* of the picture */
-    calo_block seen;     /* the blurred light, with guesses where it is hidden */
-    calo_plane least[3]; /* for each colour: the least that a hidden sample can be */
-    calo_plane noise;    /* the standard deviation of the samples that bear on each pixel */
-    calo_spectrum work;  /* any function may spoil it */
+    const calo_network *network; /* for the method that has one */
+    calo_rect wanted;            /* of the picture */
+    calo_block seen;             /* the blurred light, with guesses where it is hidden */
+    calo_plane least[3];         /* for each colour: the least that a hidden sample can be */
+    calo_plane noise;            /* the standard deviation of the samples that bear on each pixel */
+    calo_spectrum work;          /* any function may spoil it */
 } calo_problem;
 
 /* An area as linear light, in which NaN has become CALO_HUGE, as infinity does. */
@@ -87,6 +89,10 @@ typedef struct calo_pull {
 void calo_fit(const calo_problem *problem, int channel, const calo_evidence *evidence,
               calo_pull pull, calo_plane estimate, calo_plane fitted) CALO_PER_ISA(calo_fit);
 
+/* Fits and denoises an opponent channel of `seen` in turn, luma first. */
+void calo_alternate(const calo_problem *problem, int channel, const calo_evidence *evidence)
+    CALO_PER_ISA(calo_alternate);
+
 /* Richardson-Lucy on one colour of `seen`. If `hurried`, n steps go about as far as n * n / 8. */
 void calo_run_lucy(const calo_problem *problem, int colour, int steps, bool hurried,
                    calo_plane sharp) CALO_PER_ISA(calo_run_lucy);
@@ -112,6 +118,9 @@ calo_deblur_solver calo_deblur_dct CALO_PER_ISA(calo_deblur_dct);
 calo_deblur_solver calo_deblur_wiener CALO_PER_ISA(calo_deblur_wiener);
 calo_deblur_solver calo_deblur_lucy CALO_PER_ISA(calo_deblur_lucy);
 calo_deblur_solver calo_deblur_sparse CALO_PER_ISA(calo_deblur_sparse);
+
+/* This one takes all the opponent channels at once. */
+void calo_deblur_learned(const calo_problem *problem) CALO_PER_ISA(calo_deblur_learned);
 
 void calo_put_lights_back(const calo_block *lights, const calo_block *sharp)
     CALO_PER_ISA(calo_put_lights_back);

@@ -9,6 +9,7 @@ simd_sources += files(
   'jpeg_step.c',
   'local.c',
   'methods.c',
+  'network.c',
   'noisy.c',
   'survey.c',
 )
