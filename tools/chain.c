@@ -81,18 +81,31 @@ int flow_size(flow pictures)
 static bool is_estimated(const char *setting, const char *estimates)
 {
     const size_t length = strcspn(setting, " =");
-    for (const char *at = estimates; at && (at = strstr(at, "--")); at += 2)
+    for (const char *at = estimates; (at = strstr(at, "--")); at += 2)
         if (strcspn(at, " =") == length && strncmp(at, setting, length) == 0)
             return true;
     return false;
 }
 
+/* Such as "--white-balance auto", which cannot stand beside the multipliers that it led to. */
+static bool asks_for_estimate(const step *one, const char *setting)
+{
+    const char *value = strchrnul(setting, ' ');
+    SCOPED char *name =
+        new_text("%.*s", (int)(value - setting - strlen("--")), setting + strlen("--"));
+    const calo_param *param = calo_param_find(one->own.table, name);
+    return param && param->type == CALO_PARAM_CHOICE &&
+           (strcasecmp(value, " auto") == 0 || strcasecmp(value, " estimate") == 0);
+}
+
 static void write_step(FILE *text, const step *one, const char *estimates)
 {
     fputs(one->op->name, text);
-    for (int i = 0; i < one->given->count; i++)
-        if (!is_estimated(one->given->items[i], estimates))
-            fprintf(text, " %s", one->given->items[i]);
+    for (int i = 0; i < one->given->count; i++) {
+        const char *setting = one->given->items[i];
+        if (!estimates || !(is_estimated(setting, estimates) || asks_for_estimate(one, setting)))
+            fprintf(text, " %s", setting);
+    }
     if (estimates)
         fprintf(text, " %s", estimates);
 }

@@ -174,7 +174,7 @@ test_a_failure_names_the_input_and_the_step_and_leaves_nothing() {
 
 test_estimates_are_printed_as_a_chain_that_gives_the_same_look() {
     "$renderer" . 64
-    local chain='merge ! tonemap ! adjust --exposure auto ! resize --width 30' locked
+    local chain='merge ! tonemap ! adjust --exposure auto --white-balance auto ! resize --width 30' locked
     calo run "$chain" room-?.jpg -o first.png -v --log log.jsonl 2>messages
     holds "$(cat messages)" "step 2 (tonemap): estimated: --grey"
     locked=$(sed -n 's/^calo run: estimated: //p' messages)
