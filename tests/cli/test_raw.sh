@@ -65,4 +65,15 @@ test_what_is_not_raw_or_not_accepted_is_named() {
     expect 2 "raw cannot be written" calo convert plain.ppm -o out.dng
 }
 
+test_a_chain_loads_it_as_its_first_step_would() {
+    dng 40 >a.dng
+    dng 80 >b.dng
+    cmp <(calo run 'develop --colorspace p3 ! resize --width 9' a.dng --quiet) \
+        <(calo develop a.dng --colorspace p3 --quiet | calo resize --width 9)
+    cmp <(calo run 'resize --width 9 ! convert' a.dng --colorspace p3 --quiet) \
+        <(calo resize a.dng --width 9 --quiet | calo convert --colorspace p3)
+    cmp <(calo run 'merge --times 1,2 ! resize --width 9' ?.dng --quiet) \
+        <(calo merge ?.dng --times 1,2 --quiet | calo resize --width 9)
+}
+
 run_tests

@@ -234,6 +234,24 @@ START_TEST(opaque_alpha_is_dropped_without_a_notice)
 }
 END_TEST
 
+START_TEST(a_relayed_picture_is_the_piped_one_on_the_same_samples)
+{
+    calo_image *image = p3_red(), *relayed;
+    image->meta.depth = CALO_U8;
+    const calo_image *piped = THROUGH(image, CALO_FORMAT_PIPE);
+    ck_assert_int_eq(calo_relay(ctx, image, NULL, CALO_ASSUME_NOTHING, &relayed), CALO_OK);
+    ck_assert(relayed->pixels == image->pixels && relayed->meta.depth == CALO_U8);
+    ck_assert(calo_space_equal(&relayed->space, &piped->space) && relayed->space.profile);
+    calo_image_free(relayed);
+
+    const calo_save_options as_ppm = {CALO_FORMAT_PPM};
+    ck_assert_int_eq(calo_relay(ctx, image, &as_ppm, CALO_ASSUME_DATA, &relayed), CALO_OK);
+    HAS_SAMPLES(relayed, 1, 1, 0, 0);
+    ck_assert(relayed->type == CALO_U8 && relayed->kind == CALO_DATA);
+    calo_image_free(relayed);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, opaque_alpha_is_dropped_without_a_notice);
@@ -254,4 +272,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, refuses_what_cannot_be_done);
     tcase_add_test(tests, a_wide_gamut_photo_comes_back_from_floats_as_it_was);
     tcase_add_test(tests, a_depth_that_cannot_be_given_gets_a_notice);
+    tcase_add_test(tests, a_relayed_picture_is_the_piped_one_on_the_same_samples);
 }
