@@ -61,6 +61,7 @@ faulty_calo = executable('faulty-calo', 'faults/inject.c',
 )
 
 subdir('cli')
+subdir('bench')
 if get_option('fuzz')
   subdir('fuzz')
   # Built here, beside the suites, where they find the library's modules.
