@@ -10,6 +10,7 @@
 #include "file/raw.h"
 #include "io/formats.h"
 #include "io/metadata.h"
+#include "io/seams.h"
 #include "math/turn.h"
 
 typedef struct request {
@@ -153,7 +154,7 @@ struct calo_reader {
     calo_source *source;
     calo_format format; /* unknown before the first picture */
     bool streamed;
-    bool more_frames; /* of a video in JPEG or PNG */
+    bool more_frames; /* behind a seam */
     char name[];
 };
 
@@ -191,18 +192,25 @@ static calo_status find_next(calo_context *ctx, calo_reader *reader, bool *found
     return CALO_OK;
 }
 
-/* Leaves `frame` empty unless the next picture is a JPEG or PNG with another behind it. */
-static calo_status find_frame(calo_context *ctx, calo_source *source, calo_bytes *frame)
+/* Leaves `frame` empty unless the next picture ends at a seam, with another behind it. */
+static calo_status find_frame(calo_context *ctx, const calo_reader *reader, calo_bytes *frame)
 {
     calo_format format;
-    CALO_TRY(calo_format_sniff(ctx, source, &format));
-    bool goes_on = format == CALO_FORMAT_JPEG || format == CALO_FORMAT_PNG;
+    CALO_TRY(calo_format_sniff(ctx, reader->source, &format));
+    calo_seam seam = {0};
+    bool goes_on = calo_has_seams(format);
     for (size_t size = 32 << 10; goes_on; size *= 2) {
         calo_bytes ahead;
-        CALO_TRY(calo_source_peek(ctx, source, size, &ahead));
-        *frame = (calo_bytes){ahead.data, calo_format_first_frame(format, ahead)};
+        CALO_TRY(calo_source_peek(ctx, reader->source, size, &ahead));
+        seam = calo_find_seam(format, ahead);
+        *frame = (calo_bytes){ahead.data, seam.at};
         goes_on = frame->size == 0 && ahead.size == size;
     }
+    if (seam.doubtful && reader->streamed)
+        calo_report(ctx, CALO_NOTICE,
+                    "%s: took a JPEG that trails a photograph for its preview; if it is a picture "
+                    "of its own, name the files instead",
+                    reader->name);
     return CALO_OK;
 }
 
@@ -210,7 +218,7 @@ static calo_status load_next(calo_context *ctx, calo_reader *reader, request *wa
 {
     calo_bytes frame = {0};
     if (!wanted->options || !wanted->options->dump.width)
-        CALO_TRY(find_frame(ctx, reader->source, &frame));
+        CALO_TRY(find_frame(ctx, reader, &frame));
     reader->more_frames = frame.size > 0;
     if (!reader->more_frames)
         return load(ctx, reader->source, wanted);

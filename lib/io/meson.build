@@ -1,4 +1,5 @@
 sources += files('codec.c', 'formats.c', 'stream.c')
+sources += files('seams.c')
 
 # The formats that need no library.
 sources += files('bmp.c', 'dump.c', 'hdr.c', 'pfs.c', 'pnm.c')

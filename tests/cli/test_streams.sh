@@ -73,6 +73,41 @@ test_what_trails_a_photo_is_no_frame() {
     same "$( (cat bare.jpg && echo trailer) | fact width)" 8
 }
 
+# photo FILE SECOND: the JPEG, with EXIF that says when it was taken.
+photo() {
+    printf '\xff\xd8\xff\xe1\0\x48Exif\0\0MM\0*\0\0\0\x08\0\1\x87\x69\0\4\0\0\0\1\0\0\0\x1a\0\0\0\0'
+    printf '\0\1\x90\3\0\2\0\0\0\x14\0\0\0\x2c\0\0\0\0002024:06:01 12:00:0%d\0' "$2"
+    tail -c +3 "$1"
+}
+
+widths() {
+    fact width 2>messages | paste -sd ' '
+}
+
+test_photos_follow_one_another() {
+    for width in 5 6 7; do picture $width 4 | calo convert -o $width.jpg; done
+    picture 300 200 | calo convert --quality 100 -o 300.jpg
+    same "$( (photo 300.jpg 1 && photo 5.jpg 1 && photo 300.jpg 1) | widths)" "300 5 300"
+    same "$( (photo 5.jpg 1 && printf '\0\0\xff' && photo 6.jpg 1) | widths)" "5 6"
+    calo convert 6.jpg -o 6.png
+    same "$( (photo 5.jpg 1 && cat 6.png 7.jpg 5.jpg) | widths)" "5 6 7 5"
+    same "$(cat messages)" ""
+    expect 1 "cut short" calo convert < <(photo 5.jpg 1 && photo 300.jpg 2 | head -c -99) >out
+}
+
+test_a_makers_trailer_is_passed_over_with_a_notice() {
+    for width in 5 6 7; do picture $width 4 | calo convert -o $width.jpg; done
+    same "$( (photo 5.jpg 1 && cat 6.jpg && photo 7.jpg 1) | widths)" "5 7"
+    holds "$(cat messages)" "for its preview"
+    same "$( (photo 5.jpg 1 && echo Original && photo 6.jpg 1 && echo SEFT && photo 7.jpg 2) |
+        widths)" "5 7"
+}
+
+test_gain_maps_are_no_frames() {
+    picture 40 30 | calo tonemap --gain-map -o a.jpg
+    same "$(cat a.jpg a.jpg | widths)$(cat messages)" "40 40"
+}
+
 test_piped_pictures_keep_their_names_in_a_folder() {
     mkdir day
     picture | tee a.ppm >day/a.ppm

@@ -74,8 +74,8 @@ CALO_API calo_status calo_load_all(calo_context *ctx, const char *const *paths, 
                                    const calo_load_options *options, calo_image **images);
 
 /* Pictures from a descriptor, which need not be seekable and stays the caller's to close. PNM,
- * PFM, pfs and the pipe format may follow one another, and so may PNG, or JPEG without EXIF and
- * XMP, as the frames of a video. Any other format ends the stream. */
+ * PFM, pfs and the pipe format may follow one another, and so may JPEG, PNG and WebP. What a
+ * camera has put behind its JPEG is passed over. Any other format ends the stream. */
 typedef struct calo_reader calo_reader;
 
 CALO_API calo_status calo_reader_new(calo_context *ctx, int fd, const char *name,
