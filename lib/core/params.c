@@ -104,6 +104,22 @@ calo_status calo_params_check(calo_context *ctx, const calo_param *table, const 
     return CALO_OK;
 }
 
+/* A list of any length would take 0,05 or -0,25 for two numbers, though nobody writes those so. */
+static bool has_decimal_comma(const char *text)
+{
+    calo_span rest = calo_span_of(text), word;
+    while (!strchr(text, '.') && calo_next_field(&rest, " \t", &word)) {
+        const bool negative = word.start[0] == '-';
+        const char *digits = word.start + negative;
+        const int length = word.length - negative;
+        if (length > 2 && strncmp(digits, "0,", 2) == 0 &&
+            (int)strspn(digits + 2, "0123456789") == length - 2 &&
+            (negative || (digits[2] == '0' && length > 3)))
+            return true;
+    }
+    return false;
+}
+
 /* A pair may be written as a size: 800x600. */
 static bool parse_list(const char *text, bool pair, calo_numbers *list)
 {
@@ -176,6 +192,12 @@ calo_status calo_param_parse(calo_context *ctx, const calo_param *param, const c
                              void *params)
 {
     text = text ? text : "";
+    const bool is_list = param->type == CALO_PARAM_NUMBERS || param->type == CALO_PARAM_PER_FRAME;
+    if (is_list && param->count == 0 && has_decimal_comma(text))
+        return calo_fail(
+            ctx, CALO_BAD_USAGE,
+            "--%s: commas stand between the numbers in '%s'; write decimals with a point",
+            param->name, text);
     if (assign(param, text, params))
         return check_value(ctx, param, params);
     if (param->type == CALO_PARAM_CHOICE)

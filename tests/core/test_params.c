@@ -68,6 +68,8 @@ START_TEST(a_wrong_value_is_refused_with_its_cause)
         {"count", "1e30", "give 1 to 9"},
         {"at", "1,2,3", "takes 2"},
         {"at", "1,,2", "numbers"},
+        {"times", "0,05", "with a point"},
+        {"times", "1,5 -0,25", "with a point"},
         {"method", "gausian", "did you mean 'gaussian'"},
         {"method", "zzz", "choose from auto, median, gaussian"},
     };
