@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "console.h"
 #include "inputs.h"
 
 void attempt_set_message(attempt *work, const char *format, ...)
@@ -17,6 +18,11 @@ void attempt_set_message(attempt *work, const char *format, ...)
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     memcpy(work->message, message, sizeof message);
+}
+
+calo_status attempt_told(const attempt *work, calo_status status)
+{
+    return status == CALO_OK ? CALO_OK : FAIL(status, "%s", attempt_message(work));
 }
 
 const char *attempt_message(const attempt *work)
@@ -60,8 +66,7 @@ calo_status load_picture(attempt *work, const char *path, const calo_load_option
     if (!is_standard(path))
         return calo_load(work->ctx, path, options, image);
     input stream;
-    if (!input_open(work->ctx, path, &stream))
-        return ATTEMPT_FAIL(work, CALO_BAD_INPUT, "standard input: %s", strerror(errno));
+    TRY(input_open(work, path, &stream));
     calo_image *second = NULL;
     calo_status status = calo_reader_next(work->ctx, stream.reader, options, image);
     if (status == CALO_OK)

@@ -22,6 +22,9 @@ calo_status attempt_blame(attempt *work, calo_status status, const char *name);
 /* Why it failed, in the library or outside. */
 const char *attempt_message(const attempt *work);
 
+/* Passes on a status, having printed the message if it is a failure. */
+calo_status attempt_told(const attempt *work, calo_status status);
+
 /* A detail for -v, which goes where the library's own go. */
 void attempt_report(attempt *work, const char *format, ...) PRINTF(2, 3);
 

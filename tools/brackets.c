@@ -38,11 +38,15 @@ static void plan_bracket(card *all, int size)
     plan_add(all->jobs, all->jobs->ordered + all->planned - size, size, CALO_FORMAT_UNKNOWN);
 }
 
-/* As a job of its own, a bad file is reported and counted like any other in a batch. */
-static void plan_alone(card *all, const shot *bad)
+/* As a job of its own, a bad file is reported and counted like any other in a batch. A sound one
+ * that memory ran out for would succeed alone, and be missed in its bracket. */
+static calo_status set_aside(card *all, const shot *failed, calo_status status)
 {
-    add_to_bracket(all, bad);
+    if (status == CALO_SYSTEM_FAILURE)
+        return reported(all->ctx, status);
+    add_to_bracket(all, failed);
     plan_bracket(all, 1);
+    return CALO_OK;
 }
 
 static int by_camera_and_time(const void *first, const void *second)
@@ -54,7 +58,7 @@ static int by_camera_and_time(const void *first, const void *second)
 }
 
 /* In the order that calo_group_frames takes them, so that a bracket is not spread over windows. */
-static void list_shots(card *all)
+static calo_status list_shots(card *all)
 {
     const request *asked = all->jobs->asked;
     calo_load_options options = all->jobs->steps->steps->load;
@@ -62,8 +66,9 @@ static void list_shots(card *all)
     for (int i = 0; i < asked->inputs.count; i++) {
         shot found = {asked->inputs.items[i], i};
         calo_image *header = NULL;
-        if (calo_load(all->ctx, found.path, &options, &header) != CALO_OK) {
-            plan_alone(all, &found);
+        const calo_status status = calo_load(all->ctx, found.path, &options, &header);
+        if (status != CALO_OK) {
+            TRY(set_aside(all, &found, status));
             continue;
         }
         found.taken = header->meta.shot;
@@ -71,9 +76,10 @@ static void list_shots(card *all)
         calo_image_free(header);
     }
     qsort(all->shots, all->count, sizeof(shot), by_camera_and_time);
+    return CALO_OK;
 }
 
-static void load_previews(card *all, shot *shots, int count)
+static calo_status load_previews(card *all, shot *shots, int count)
 {
     calo_load_options options = all->jobs->steps->steps->load;
     options.preview = CALO_GROUP_PREVIEW;
@@ -84,12 +90,14 @@ static void load_previews(card *all, shot *shots, int count)
         paths[i] = shots[i].path;
     bool loaded = calo_load_all(all->ctx, paths, count, &options, previews) == CALO_OK;
     for (int i = 0; i < count; i++) {
-        if (loaded)
-            shots[i].preview = previews[i];
-        else if (calo_load(all->ctx, paths[i], &options, &shots[i].preview) != CALO_OK)
-            plan_alone(all, &shots[i]);
+        const calo_status status =
+            loaded ? CALO_OK : calo_load(all->ctx, paths[i], &options, &previews[i]);
+        shots[i].preview = previews[i];
+        if (status != CALO_OK)
+            TRY(set_aside(all, &shots[i], status));
     }
     progress_advance(count, "");
+    return CALO_OK;
 }
 
 static size_t bytes_held(const shot *shots, int count)
@@ -139,7 +147,7 @@ static calo_status slide_window(card *all)
     int stride = limit ? 1 : calo_context_threads(all->ctx);
     for (int first = 0, end = 0; end < all->count;) {
         int more = MIN(stride, all->count - end);
-        load_previews(all, all->shots + end, more);
+        TRY(load_previews(all, all->shots + end, more));
         end += more;
         if (end == all->count || bytes_held(all->shots + first, end - first) >= room)
             TRY(plan_window(all, all->shots + first, end - first, end == all->count));
@@ -161,9 +169,10 @@ static calo_status plan_by_content(plan *jobs)
     card all = {jobs, needed(calo_context_new(&settings)), shots};
     jobs->ordered = new_array(inputs->count, sizeof *jobs->ordered);
 
-    list_shots(&all);
+    calo_status status = list_shots(&all);
     progress_begin(all.count);
-    calo_status status = slide_window(&all);
+    if (status == CALO_OK)
+        status = slide_window(&all);
     progress_end();
     for (int i = 0; i < all.count; i++)
         calo_image_free(shots[i].preview);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "console.h"
+#include "escape.h"
 #include "help.h"
 #include "inputs.h"
 #include "operate.h"
@@ -98,6 +99,7 @@ int command_main(command chosen, char *const *words)
     console_open(op->name);
     occupy_standard_descriptors();
     signals_install();
+    json_needs_memory();
 
     request asked = {op, own_options_new(op), .ctx = needed(calo_context_new(NULL))};
     calo_status status = serve(chosen, words, &asked);

@@ -55,10 +55,10 @@ PRINTF(1, 0) static void print_line(const char *format, va_list arguments)
     char line[LINE_SIZE];
     const int start = place ? snprintf(line, sizeof line, "%.*s: ", LINE_SIZE / 2, place) : 0;
     vsnprintf(line + start, sizeof line - start, format, arguments);
-    SCOPED char *text = escape_for_terminal(line);
     pthread_mutex_lock(&lock);
+    static char text[ESCAPE_LENGTH * LINE_SIZE]; /* a notice may come while a file is written */
     progress_erase();
-    fprintf(stderr, "%s: %s\n", name, text);
+    fprintf(stderr, "%s: %s\n", name, escape_line(text, line));
     pthread_mutex_unlock(&lock);
 }
 

@@ -1,5 +1,6 @@
 #include "escape.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "support.h"
@@ -29,9 +30,9 @@ static bool is_control(const uint8_t *text)
     return text[0] < 0x20 || text[0] == 0x7f || (text[0] == 0xc2 && text[1] < 0xa0);
 }
 
-static char *escape(const char *bytes, bool keep_controls)
+static char *escape_into(char *text, const char *bytes, bool keep_controls)
 {
-    char *text = new_array(strlen(bytes) + 1, strlen("\\xff")), *end = text;
+    char *end = text;
     for (const uint8_t *at = (const uint8_t *)bytes; *at;) {
         int length = character_length(at);
         if (length > 0 && (keep_controls || !is_control(at))) {
@@ -41,12 +42,33 @@ static char *escape(const char *bytes, bool keep_controls)
             end += sprintf(end, "\\x%02x", *at++);
         }
     }
+    *end = 0;
     return text;
+}
+
+static char *escape(const char *bytes, bool keep_controls)
+{
+    return escape_into(new_array(strlen(bytes) + 1, ESCAPE_LENGTH), bytes, keep_controls);
+}
+
+char *escape_line(char *text, const char *bytes)
+{
+    return escape_into(text, bytes, false);
 }
 
 char *escape_for_terminal(const char *bytes)
 {
     return escape(bytes, false);
+}
+
+static void *allocate(size_t size)
+{
+    return needed(malloc(size));
+}
+
+void json_needs_memory(void)
+{
+    json_set_alloc_funcs(allocate, free);
 }
 
 json_t *json_text(const char *bytes)

@@ -1,5 +1,4 @@
 /* calo info: what a picture is, as a summary or as JSON. */
-#include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -253,8 +252,8 @@ static calo_status describe_stream(const request *asked, const char *path, const
 static calo_status describe(const request *asked, const char *path)
 {
     input file;
-    if (!input_open(asked->ctx, path, &file))
-        return FAIL(CALO_BAD_INPUT, "%s: %s", input_name(path), strerror(errno));
+    attempt work = {asked->ctx};
+    TRY(attempt_told(&work, input_open(&work, path, &file)));
     calo_status status = (is_device(path) ? describe_stream : describe_file)(asked, path, &file);
     input_close(&file);
     return reported(asked->ctx, status);

@@ -24,16 +24,15 @@ static int open_for_reading(const char *path)
     return is_standard(path) ? dup(STDIN_FILENO) : open(path, O_RDONLY);
 }
 
-bool input_open(calo_context *ctx, const char *path, input *opened)
+calo_status input_open(attempt *work, const char *path, input *opened)
 {
     *opened = (input){open_for_reading(path)};
     if (opened->fd < 0)
-        return false;
-    if (calo_reader_new(ctx, opened->fd, input_name(path), &opened->reader) == CALO_OK)
-        return true;
-    close(opened->fd);
-    errno = ENOMEM;
-    return false;
+        return ATTEMPT_FAIL(work, CALO_BAD_INPUT, "%s: %s", input_name(path), strerror(errno));
+    calo_status status = calo_reader_new(work->ctx, opened->fd, input_name(path), &opened->reader);
+    if (status != CALO_OK)
+        close(opened->fd);
+    return status;
 }
 
 void input_close(input *opened)
@@ -49,16 +48,18 @@ static char *read_bytes(const char *path, size_t *size)
     int fd = open_for_reading(path);
     if (fd < 0)
         return NULL;
-    char *bytes = NULL, piece[16384];
-    FILE *gathered = needed(open_memstream(&bytes, size));
+    char piece[16384];
+    draft gathered;
+    FILE *stream = draft_open(&gathered);
     ssize_t count;
     while ((count = read(fd, piece, sizeof piece)) > 0)
-        needed(fwrite(piece, count, 1, gathered) ? gathered : NULL);
+        fwrite(piece, count, 1, stream);
     int error = errno;
-    fclose(gathered);
+    char *bytes = draft_close(&gathered);
+    *size = gathered.size;
     close(fd);
     if (count == 0)
-        return needed(bytes);
+        return bytes;
     free(bytes);
     errno = error;
     return NULL;

@@ -2,6 +2,7 @@
 #ifndef TOOLS_INPUTS_H
 #define TOOLS_INPUTS_H
 
+#include "attempt.h"
 #include "command.h"
 
 /* Adds the names from --files-from, or else "-" where an input is needed and none was given, and
@@ -30,9 +31,8 @@ typedef struct input {
     calo_reader *reader;
 } input;
 
-/* False, with errno set, if the file cannot be opened. Otherwise the caller ends with input_close.
- */
-bool input_open(calo_context *ctx, const char *path, input *opened);
+/* After success the caller ends with input_close. */
+calo_status input_open(attempt *work, const char *path, input *opened);
 void input_close(input *opened);
 
 #endif

@@ -72,7 +72,7 @@ static calo_status store(attempt *work, const calo_extra *made, const output *fi
     /* A pipe has no temporary file, and its reader could keep a signal waiting for ever. */
     bool guarded = !is_device(file->path);
     if (guarded)
-        writing_begin();
+        writing_begin(work->ctx);
     calo_status status = file->is_text
                              ? calo_save_text(work->ctx, made->text, file->path, options->replace)
                              : calo_save(work->ctx, made->image, file->path, options);

@@ -6,6 +6,7 @@
 #include "console.h"
 #include "folders.h"
 #include "inputs.h"
+#include "signals.h"
 
 enum {
     DIR,
@@ -80,18 +81,21 @@ static char *confined(const char *folder)
 /* For an input whose name does not say. */
 static calo_format format_by_content(const char *path, uint32_t accept)
 {
-    calo_context *ctx = needed(calo_context_new(NULL));
+    attempt work = {needed(calo_context_new(NULL))};
     calo_format format = CALO_FORMAT_UNKNOWN;
     input file;
-    if (!is_device(path) && input_open(ctx, path, &file)) {
+    calo_status status = is_device(path) ? CALO_BAD_INPUT : input_open(&work, path, &file);
+    if (status == CALO_OK) {
         calo_image *header = NULL;
         const calo_load_options options = {.accept = accept, .header_only = true};
-        if (!calo_reader_next(ctx, file.reader, &options, &header))
-            format = calo_reader_format(file.reader);
+        status = calo_reader_next(work.ctx, file.reader, &options, &header);
+        format = calo_reader_format(file.reader);
         calo_image_free(header);
         input_close(&file);
     }
-    calo_context_free(ctx);
+    if (status == CALO_SYSTEM_FAILURE) /* a guess would give the result another format */
+        exit_between_writes(attempt_told(&work, status));
+    calo_context_free(work.ctx);
     return format;
 }
 

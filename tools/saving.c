@@ -40,12 +40,11 @@ calo_status write_text(const request *asked, const char *path, const char *text)
         return flush_output();
     }
     attempt work = {asked->ctx};
-    if (create_folders(&work, path) != CALO_OK)
-        return FAIL(CALO_SYSTEM_FAILURE, "%s", attempt_message(&work));
+    TRY(attempt_told(&work, create_folders(&work, path)));
     /* A pipe has no temporary file, and its reader could keep a signal waiting for ever. */
     const bool guarded = !is_device(path);
     if (guarded)
-        writing_begin();
+        writing_begin(asked->ctx);
     calo_status status =
         calo_save_text(asked->ctx, &(calo_blob){(const uint8_t *)text, strlen(text)}, path,
                        asked->common.save.replace);
@@ -58,7 +57,7 @@ calo_status save_picture(attempt *work, const calo_image *picture, const char *p
 {
     TRY(create_folders(work, path));
     const calo_save_options options = {.depth = picture->type, .replace = replace};
-    writing_begin();
+    writing_begin(work->ctx);
     calo_status status = calo_save(work->ctx, picture, path, &options);
     writing_end();
     return status;

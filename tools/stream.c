@@ -1,5 +1,4 @@
 /* Pictures that follow one another on standard input: video frames, or a bracket from align. */
-#include <errno.h>
 #include <limits.h>
 #include <search.h>
 #include <stdlib.h>
@@ -134,8 +133,8 @@ static calo_status run_jobs(stream *in, batch *opened, plan *jobs)
 calo_status run_stream(batch *opened, plan *jobs)
 {
     stream in = {jobs->asked, jobs->steps};
-    if (!input_open(in.asked->ctx, "-", &in.source))
-        return FAIL(CALO_BAD_INPUT, "standard input: %s", strerror(errno));
+    attempt work = {in.asked->ctx};
+    TRY(attempt_told(&work, input_open(&work, "-", &in.source)));
     calo_status status = run_jobs(&in, opened, jobs);
     drop_taken(&in);
     free(in.pictures);

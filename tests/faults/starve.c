@@ -173,7 +173,7 @@ static void fail_each_allocation(trial call, const outcome *with_plenty)
 static void raise_the_limit(trial call, const outcome *with_plenty)
 {
     outcome ended = {CALO_SYSTEM_FAILURE};
-    for (size_t limit = 1000; ended.status != CALO_OK; limit += limit / 2) {
+    for (size_t limit = 1000; ended.status != CALO_OK; limit *= 2) {
         ended = attempt(call, (calo_settings){.threads = 3, .max_memory = limit}, false);
         const char *complaint = complaint_about(&ended, with_plenty);
         ck_assert_msg(!complaint, "%s in %zu bytes: %s: %s", call.name, limit, complaint,

@@ -164,15 +164,8 @@ START_TEST(files_are_read_by_name)
 }
 END_TEST
 
-/* Or a child would be forked while other threads hold locks. */
-static void stay_on_one_thread(void)
-{
-    use_threads(1);
-}
-
 void add_tests(TCase *tests)
 {
-    tcase_add_checked_fixture(tests, stay_on_one_thread, NULL);
     tcase_add_checked_fixture(tests, enter_folder, leave_folder);
     tcase_add_loop_test(tests, each_format_is_saved_and_loaded, CALO_FORMAT_PNG, CALO_FORMAT_COUNT);
     tcase_add_loop_test(tests, pictures_are_conformed_on_the_way, 0, 5);

@@ -8,6 +8,7 @@
 #include "escape.h"
 #include "outputs.h"
 #include "rehearsal.h"
+#include "saving.h"
 #include "trial.h"
 
 typedef struct contest {
@@ -22,8 +23,9 @@ typedef struct contest {
     bool is_done; /* by an earlier run */
     results found;
     gallery shown;
-    int unusable;  /* pictures that were passed over, under any condition */
-    unsigned gaps; /* the metrics that a picture was too small for */
+    int unusable;      /* pictures that were passed over, under any condition */
+    calo_status worst; /* of the reasons */
+    unsigned gaps;     /* the metrics that a picture was too small for */
 } contest;
 
 static calo_status save(const contest *run, const exercise *posed, const char *method,
@@ -33,7 +35,7 @@ static calo_status save(const contest *run, const exercise *posed, const char *m
     calo_status status =
         run->saved ? archive_save(&work, run->asked, exercise_scene(posed), method, frames)
                    : CALO_OK;
-    return status == CALO_OK ? CALO_OK : FAIL(status, "%s", attempt_message(&work));
+    return attempt_told(&work, status);
 }
 
 static calo_frames alone(calo_image *const *picture)
@@ -130,6 +132,7 @@ static calo_status evaluate_picture(contest *run, const subject *picture, bool *
     attempt loading = {run->asked->ctx};
     SCOPED_PICTURE calo_image *original = NULL;
     calo_status status = load_original(&loading, &run->rules, &run->pictures, picture, &original);
+    run->worst = worse_of(run->worst, status);
     if (status != CALO_OK) /* even for want of memory or of a codec, which the next may not need */
         return pass_over(&loading, CALO_BAD_INPUT, picture->path, is_unusable);
     const grid *conditions = &run->rules.conditions;
@@ -224,15 +227,16 @@ static calo_status hold_contest(contest *run)
         bool is_unusable = false;
         status = evaluate_picture(run, &run->pictures.subjects[i], &is_unusable);
         run->unusable += is_unusable;
+        run->worst = worse_of(run->worst, is_unusable ? CALO_BAD_INPUT : CALO_OK);
     }
     progress_end();
     TRY(status);
     if (run->found.count == 0 && run->unusable > 0)
-        return CALO_BAD_INPUT;
+        return run->worst;
     json_array_append_new(json_object_get(run->found.head, "runs"), describe_run(run));
     TRY(results_settle(&run->found));
     TRY(write_outputs(run->asked, run->saved, &run->found, &run->shown));
-    return run->unusable > 0 ? CALO_BAD_INPUT : CALO_OK;
+    return run->worst;
 }
 
 calo_status evaluate(const request *asked)
