@@ -43,7 +43,7 @@ endforeach
 
 # The faults are injected by the linker, so the product has no hook for them. These programs too are
 # built here, where they find the library's modules.
-foreach name : ['files']
+foreach name : ['files', 'operations']
   test('faults/' + name,
     executable('faults_' + name, 'faults/test_' + name + '.c', 'faults/starve.c',
       link_args: '-Wl,--wrap=posix_memalign',
@@ -73,11 +73,13 @@ if get_option('fuzz')
       dependencies: calotype_internal_dep,
     )
   endforeach
-  fuzzers += executable('fuzz-results', 'fuzz/fuzz_results.c',
-    include_directories: include_directories('../tools'),
-    link_args: ['-fsanitize=fuzzer', '-fsanitize-link-c++-runtime'],
-    link_with: frame,
-    dependencies: tool_deps,
-  )
+  foreach name : tool_fuzz_targets
+    fuzzers += executable('fuzz-' + name, 'fuzz/fuzz_' + name + '.c',
+      include_directories: include_directories('../tools'),
+      link_args: ['-fsanitize=fuzzer', '-fsanitize-link-c++-runtime'],
+      link_with: frame,
+      dependencies: tool_deps,
+    )
+  endforeach
   alias_target('fuzzers', fuzzers)
 endif

@@ -1,4 +1,8 @@
-/* EXIF, XMP or IPTC on a small picture: cleaned as in loading, then saved each way. */
+/* EXIF, XMP or IPTC on a small picture: cleaned as in loading, then saved each way. XMP
+ * may hold a record of corrections, which the operations then build on. */
+#include <calotype/devignette.h>
+#include <calotype/lens.h>
+
 #include "fuzz.h"
 #include "io/metadata.h"
 #include "io/metadata/photoshop.h"
@@ -10,15 +14,24 @@ static const calo_blob **field_of(calo_metadata *meta)
                                          : &meta->iptc;
 }
 
+static void correct(calo_context *ctx, const calo_image *image)
+{
+    calo_undistort_params bent = calo_undistort_defaults();
+    calo_devignette_params darkened = calo_devignette_defaults();
+    bent.coeffs = darkened.coeffs = (calo_numbers){1, {-0.1}};
+    run_soundly(ctx, &calo_undistort_op, image, &bent);
+    run_soundly(ctx, &calo_devignette_op, image, &darkened);
+}
+
 static calo_status carry(calo_context *ctx, calo_bytes bytes)
 {
-    uint8_t pixel = 0;
     int orientation = 0;
-    CALO_SCOPED calo_image *image = NULL;
-    CALO_TRY(calo_image_wrap(ctx, 1, 1, 1, CALO_U8, &pixel, 1, &image));
+    CALO_SCOPED calo_image *image = fuzz_picture(ctx);
     CALO_TRY(calo_blob_new(ctx, bytes.data, bytes.size, field_of(&image->meta)));
     CALO_TRY(calo_metadata_clean(ctx, image, &orientation));
     require(orientation >= 1 && orientation <= 8);
+    if (image->meta.history.width)
+        correct(ctx, image);
 
     const calo_save_options ways[] = {
         {CALO_FORMAT_TIFF},
