@@ -1,5 +1,5 @@
 project('calotype', 'c',
-  version: '0.1.0',
+  version: '0.2.0',
   license: 'GPL-3.0-or-later',
   meson_version: '>= 0.61',
   default_options: ['c_std=gnu11', 'buildtype=release', 'warning_level=2'],

@@ -3,11 +3,14 @@ sources = []      # compiled once
 simd_sources = [] # compiled for each instruction set: see core/cpu.h
 operations = []   # names; each has a calo_NAME_op, and gets a tool
 lib_deps = []
-lib_args = []
+# What depends on the optional features stands apart, so that changing one rebuilds nothing else.
+optional_sources = []
+optional_deps = []
 
 # Takes a C name, a file and an output, and writes the C that defines the name as the file's bytes.
 embed = [find_program('python3'), files('embed.py')]
 
+subdir('include/calotype')
 subdir('core')
 subdir('math')
 subdir('models')
@@ -27,37 +30,42 @@ if host_machine.cpu_family() == 'x86_64'
   }
 endif
 
-lib_settings = {
-  'include_directories': lib_includes,
-  'dependencies': lib_deps,
-  'gnu_symbol_visibility': 'hidden',
-}
+lib_settings = {'include_directories': lib_includes, 'gnu_symbol_visibility': 'hidden', 'pic': true}
 
-isa_libraries = []
+parts = [
+  static_library('calotype-optional', optional_sources,
+    dependencies: lib_deps + optional_deps,
+    kwargs: lib_settings,
+  ),
+]
 foreach isa, flags : isa_flags
-  isa_libraries += static_library('calotype-' + isa, simd_sources,
-    c_args: lib_args + flags + ['-DCALO_ISA_SUFFIX="_@0@"'.format(isa)],
+  parts += static_library('calotype-' + isa, simd_sources,
+    c_args: flags + ['-DCALO_ISA_SUFFIX="_@0@"'.format(isa)],
+    dependencies: lib_deps + optional_deps,
     kwargs: lib_settings,
   )
 endforeach
 
-libcalotype = both_libraries('calotype', sources,
-  c_args: lib_args,
-  link_whole: isa_libraries,
-  version: meson.project_version(),
+whole = static_library('calotype-whole', sources,
+  link_whole: parts,
+  dependencies: lib_deps + optional_deps,
   kwargs: lib_settings,
 )
 
-# The public API alone, as any program gets it.
-calotype_dep = declare_dependency(
-  include_directories: public_includes,
-  link_with: libcalotype.get_shared_lib(),
+# Programs allocate the public structs, which grow with each minor version before 1.0.
+libcalotype = shared_library('calotype',
+  link_whole: whole,
+  dependencies: lib_deps + optional_deps,
+  version: meson.project_version(),
+  soversion: version[0] == '0' ? '0.' + version[1] : version[0],
 )
+
+# The public API alone, as any program gets it.
+calotype_dep = declare_dependency(include_directories: public_includes, link_with: libcalotype)
 
 # Everything, for the tests and the samples.
 calotype_internal_dep = declare_dependency(
   include_directories: lib_includes,
-  link_with: libcalotype.get_static_lib(),
-  compile_args: lib_args,
-  dependencies: lib_deps,
+  link_with: whole,
+  dependencies: lib_deps + optional_deps,
 )

@@ -1,5 +1,6 @@
 #include "core/context.h"
 
+#include <calotype/version.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdatomic.h>

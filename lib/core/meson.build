@@ -18,7 +18,6 @@ sources += files(
 )
 simd_sources += files('block.c', 'lab.c', 'samples.c')
 
-lib_args += '-DCALO_VERSION="@0@"'.format(meson.project_version())
 lib_deps += [
   cc.find_library('m', required: false),
   dependency('threads'),

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "io/bmp.h"
+#include "io/config.h"
 #include "io/dump.h"
 #include "io/exr.h"
 #include "io/hdr.h"

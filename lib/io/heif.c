@@ -6,6 +6,7 @@
 
 #include "core/space.h"
 #include "io/bytes.h"
+#include "io/config.h"
 #include "io/library.h"
 #include "io/metadata/exif.h"
 #include "io/stored_colour.h"

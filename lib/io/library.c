@@ -10,6 +10,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "io/config.h"
+
 static const char module_prefix[] = "calotype-";
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

@@ -24,7 +24,10 @@ lib_deps += dependency('expat')
 sources += files('library.c')
 lib_deps += cc.find_library('dl', required: false)
 module_dir = get_option('prefix') / get_option('libdir') / 'calotype'
-lib_args += '-DCALO_MODULE_DIR="@0@"'.format(module_dir)
+
+# These become io/config.h.
+config = configuration_data()
+config.set_quoted('CALO_MODULE_DIR', module_dir)
 
 on_demand = {
   'lensfun': lensfun,
@@ -37,8 +40,13 @@ foreach name, library : on_demand
   if library.found()
     path = library.get_variable('libdir') / 'lib' + name + '.so'
     soname = run_command('objdump', '-p', path, check: true).stdout().split('SONAME')[1].split()[0]
-    lib_args += '-DCALO_LIB@0@="@1@"'.format(name.to_upper(), soname)
-    lib_deps += library.partial_dependency(compile_args: true, includes: true)
+    config.set_quoted('CALO_LIB' + name.to_upper(), soname)
+    headers = library.partial_dependency(compile_args: true, includes: true)
+    if name == 'tiff'
+      lib_deps += headers
+    else
+      optional_deps += headers
+    endif
   endif
 endforeach
 
@@ -70,7 +78,7 @@ built_in = {
   'libraw': on_demand['raw_r'].found(),
 }
 foreach feature, present : built_in
-  lib_args += '-DCALO_HAS_@0@=@1@'.format(feature.to_upper(), present.to_int())
+  config.set10('CALO_HAS_' + feature.to_upper(), present)
 endforeach
 summary(built_in, section: 'Optional formats', bool_yn: true)
 
@@ -83,20 +91,21 @@ if built_in['openexr']
     install: true,
     install_dir: module_dir,
   )
-  lib_args += '-DCALO_EXR_MODULE="@0@"'.format(fs.name(exr_module.full_path()))
-  sources += files('exr/read.c', 'exr/write.c')
+  config.set_quoted('CALO_EXR_MODULE', fs.name(exr_module.full_path()))
+  optional_sources += files('exr/read.c', 'exr/write.c')
 endif
 if built_in['webp']
-  sources += files('webp.c')
-  lib_deps += webp
+  optional_sources += files('webp.c')
+  optional_deps += webp
 endif
 if built_in['heif']
-  sources += files('heif.c')
+  optional_sources += files('heif.c')
 endif
 sources += files('raw/tiff.c')
 if built_in['libraw']
-  sources += files('raw.c', 'raw/levels.c', 'raw/metadata.c')
+  optional_sources += files('raw.c', 'raw/levels.c', 'raw/metadata.c')
 endif
+configure_file(output: 'config.h', configuration: config)
 
 # PNG and JPEG.
 sources += files(

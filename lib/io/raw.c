@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/numeric.h"
+#include "io/config.h"
 #include "io/library.h"
 #include "io/raw/parts.h"
 

@@ -5,6 +5,7 @@
 #include "core/profile.h"
 #include "faults/starve.h"
 #include "file/folder.h"
+#include "io/config.h"
 #include "io/dng.h"
 #include "io/metadata/exif.h"
 #include "io/metadata/xmp.h"

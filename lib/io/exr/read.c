@@ -4,6 +4,7 @@
 #include "core/space.h"
 #include "core/tiles.h"
 #include "io/bytes.h"
+#include "io/config.h"
 #include "io/exr.h"
 #include "io/exr/module.h"
 #include "io/library.h"

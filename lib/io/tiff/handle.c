@@ -4,6 +4,7 @@
 #include <string.h>
 #include <tiffio.h>
 
+#include "io/config.h"
 #include "io/ifd.h"
 #include "io/library.h"
 

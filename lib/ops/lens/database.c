@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "io/config.h"
 #include "io/library.h"
 #include "ops/lens/database_match.h"
 

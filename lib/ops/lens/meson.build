@@ -16,9 +16,9 @@ lensfun = dependency('lensfun', version: ['>= 0.3.2', '< 0.3.90'],
   include_type: 'system',
 )
 if lensfun.found()
-  sources += files('database.c', 'database_match.c')
+  optional_sources += files('database.c', 'database_match.c')
 else
-  sources += files('database_absent.c')
+  optional_sources += files('database_absent.c')
 endif
 summary({'lensfun': lensfun.found()}, section: 'Optional databases', bool_yn: true)
 operations += 'calibrate'
