@@ -262,7 +262,11 @@ static calo_status describe(const request *asked, const char *path)
 static calo_status run(const request *asked)
 {
     calo_status worst = CALO_OK;
+    SCOPED bool *members =
+        new_shard_members(asked->common.part, asked->inputs.items, asked->inputs.count);
     for (int i = 0; i < asked->inputs.count; i++) {
+        if (!members[i])
+            continue;
         calo_status status = describe(asked, asked->inputs.items[i]);
         worst = status > worst ? status : worst;
         TRY(flush_output());

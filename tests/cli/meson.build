@@ -20,6 +20,7 @@ cli_suites = [
   'names',
   'output',
   'run',
+  'shards',
   'streams',
   'texts',
   'vignetting',

@@ -173,7 +173,7 @@ static void keep_shard(dataset *all, shard part)
     all->count = kept;
 }
 
-calo_status dataset_open(const request *asked, const launcher *starter, shard part, dataset *opened)
+calo_status dataset_open(const request *asked, const launcher *starter, dataset *opened)
 {
     const eval_options *options = asked->own.values;
     *opened = (dataset){0};
@@ -186,7 +186,7 @@ calo_status dataset_open(const request *asked, const launcher *starter, shard pa
                                                  : add_samples(asked, starter, opened);
     text_list_clear(&loose);
     if (status == CALO_OK)
-        keep_shard(opened, part);
+        keep_shard(opened, asked->common.part);
     return status;
 }
 

@@ -21,8 +21,7 @@ typedef struct dataset {
 } dataset;
 
 /* Prints why it fails. The caller ends with dataset_close in any case. */
-calo_status dataset_open(const request *asked, const launcher *starter, shard part,
-                         dataset *opened);
+calo_status dataset_open(const request *asked, const launcher *starter, dataset *opened);
 void dataset_close(dataset *opened);
 
 /* Whether --pairs is OLD=NEW, rather than a place. */

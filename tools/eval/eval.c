@@ -55,8 +55,6 @@ static const calo_param table[] = {
      .help = "score every colour, or luma; as is usual in the field if left out"},
     {"border", CALO_PARAM_INTEGER, AT(border), NULL, 0, 1e6, .unit = "PIXELS",
      .help = "left out of the scores on every side; likewise"},
-    {"shard", CALO_PARAM_TEXT, AT(shard), .unit = "I/N",
-     .help = "take every Nth picture, from the Ith; 'calo eval join' unites the results"},
 
     {"format", CALO_PARAM_CHOICE, AT(format), .choices = table_formats, .unit = "NAME",
      .help = "text, markdown, latex, csv or json; by the output's extension if left out"},

@@ -13,7 +13,7 @@ typedef struct eval_options {
     double timeout;
     int repeat;
 
-    const char *pairs, *shard, *metrics;
+    const char *pairs, *metrics;
     int clips, quantises, seed;
     bool blind;
     calo_compare_channels channels;

@@ -18,6 +18,8 @@ static calo_status check_options(const request *asked)
             !text_list_has(&(text_list){(char **)allowed, COUNT(allowed)}, name))
             return FAIL(CALO_BAD_USAGE, "--%s is for a run; join only shows what runs found", name);
     }
+    if (asked->common.text.shard)
+        return FAIL(CALO_BAD_USAGE, "--shard is for a run; join only shows what runs found");
     if (asked->inputs.count < 2)
         return FAIL(CALO_BAD_USAGE, "name the results to join: JSON files, or folders from --save");
     return check_outputs(asked, NULL);

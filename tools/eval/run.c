@@ -17,7 +17,6 @@ typedef struct contest {
     launcher starter;
     protocol rules;
     lineup field;
-    shard part;
     dataset pictures;
     char *saved;  /* the path of the results under --save */
     bool is_done; /* by an earlier run */
@@ -159,8 +158,8 @@ static json_t *describe_run(const contest *run)
                               json_text(bindings_label(&run->rules.conditions.points[i])));
     return json_pack("{s:s, s:s, s:i, s:i, s:i, s:i, s:o, s:o}", "calotype", calo_version(), "cpu",
                      calo_cpu_name(), "threads", calo_context_threads(run->asked->ctx), "shard",
-                     run->part.number, "shards", run->part.count, "unusable", run->unusable, "sets",
-                     sets, "conditions", conditions);
+                     run->asked->common.part.number, "shards", run->asked->common.part.count,
+                     "unusable", run->unusable, "sets", sets, "conditions", conditions);
 }
 
 /* A run that has written its results ends now as it did then. */
@@ -202,15 +201,14 @@ static calo_status open_contest(contest *run)
     TRY(protocol_open(asked, &run->rules));
     TRY(lineup_open(&run->rules, &run->field));
     TRY(rehearse(&run->rules, &run->field));
-    TRY(read_shard(run->options->shard, &run->part));
     if (run->options->save)
-        run->saved = new_results_path(run->options->save, run->part);
+        run->saved = new_results_path(run->options->save, asked->common.part);
     if (run->options->skip_existing)
         TRY(skip_if_done(run));
     if (run->is_done)
         return CALO_OK;
     TRY(check_outputs(asked, run->saved));
-    TRY(dataset_open(asked, &run->starter, run->part, &run->pictures));
+    TRY(dataset_open(asked, &run->starter, &run->pictures));
     run->found = results_new(run->rules.op->name, protocol_as_json(&run->rules),
                              metrics_as_json(&run->rules));
     run->shown =
