@@ -86,10 +86,6 @@ static calo_status check_balance(calo_context *ctx, const calo_development *job)
 {
     const calo_develop_params *params = &job->params;
     const int count = params->multipliers.count;
-    if ((params->white_balance != CALO_BALANCE_CAMERA) + !isnan(params->temperature) + (count > 0) >
-        1)
-        return calo_fail(ctx, CALO_BAD_USAGE,
-                         "give only one of --white-balance, --temperature and --multipliers");
     if (count > 0 && count != job->sensor.colours)
         return calo_fail(ctx, CALO_BAD_USAGE,
                          "--multipliers: the sensor of %s has %d colours, not %d",
@@ -166,9 +162,21 @@ static calo_status new_picture(calo_context *ctx, const calo_development *job, c
     return CALO_OK;
 }
 
+static calo_status check(calo_context *ctx, const void *untyped)
+{
+    const calo_develop_params *params = untyped;
+    const int ways = (params->white_balance != CALO_BALANCE_CAMERA) + !isnan(params->temperature) +
+                     (params->multipliers.count > 0);
+    if (ways > 1)
+        return calo_fail(ctx, CALO_BAD_USAGE,
+                         "give only one of --white-balance, --temperature and --multipliers");
+    return CALO_OK;
+}
+
 static calo_status run(calo_context *ctx, calo_frames inputs, const void *params,
                        calo_result *result)
 {
+    CALO_TRY(check(ctx, params));
     calo_development job = {inputs.images[0], .params = *(const calo_develop_params *)params};
     CALO_TRY(read_sensor(ctx, job.raw, &job.sensor));
     CALO_TRY(check_balance(ctx, &job));

@@ -93,13 +93,20 @@ static void note_idle_options(calo_context *ctx, const calo_quilt_params *params
                    "tolerance", "with --method random");
 }
 
-static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, calo_result *result)
+static calo_status check(calo_context *ctx, const void *untyped)
 {
-    calo_quilt_params params = *(const calo_quilt_params *)data;
-    const calo_image *texture = inputs.images[0];
-    if (params.target && params.method == CALO_QUILT_RANDOM)
+    const calo_quilt_params *params = untyped;
+    if (params->target && params->method == CALO_QUILT_RANDOM)
         return calo_fail(ctx, CALO_BAD_USAGE,
                          "--method random cannot follow a --target; leave out one of them");
+    return CALO_OK;
+}
+
+static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, calo_result *result)
+{
+    CALO_TRY(check(ctx, data));
+    calo_quilt_params params = *(const calo_quilt_params *)data;
+    const calo_image *texture = inputs.images[0];
     note_idle_options(ctx, &params);
     CALO_SCOPED calo_image *target = NULL;
     CALO_TRY(calo_fit_companion(ctx, params.target, texture, &target));

@@ -27,8 +27,9 @@ static const calo_param table[] = {
     {0},
 };
 
-static calo_status check_request(calo_context *ctx, const calo_resize_params *params)
+static calo_status check(calo_context *ctx, const void *untyped)
 {
+    const calo_resize_params *params = untyped;
     const bool sized = params->width || params->height;
     if (sized == !isnan(params->scale))
         return calo_fail(ctx, CALO_BAD_USAGE, "give --width, --height or both, or else --scale");
@@ -55,7 +56,7 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *untype
 {
     const calo_resize_params *params = untyped;
     const calo_image *image = inputs.images[0];
-    CALO_TRY(check_request(ctx, params));
+    CALO_TRY(check(ctx, params));
     calo_point factor = factors_for(image, params), shown = {image->width, image->height};
     if (params->fit == CALO_RESIZE_COVER)
         shown = (calo_point){params->width / factor.x, params->height / factor.y};

@@ -87,8 +87,9 @@ static calo_status check_whole(calo_context *ctx, const char *name, const calo_n
     return CALO_OK;
 }
 
-static calo_status check_request(calo_context *ctx, const calo_warp_params *params)
+static calo_status check(calo_context *ctx, const void *untyped)
 {
+    const calo_warp_params *params = untyped;
     CALO_TRY(check_count(ctx, "matrix", &params->matrix, 6, 9));
     CALO_TRY(check_count(ctx, "scale", &params->scale, 1, 2));
     CALO_TRY(check_count(ctx, "shear", &params->shear, 1, 2));
@@ -191,7 +192,7 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *untype
 {
     const calo_warp_params *params = untyped;
     const calo_image *image = inputs.images[0];
-    CALO_TRY(check_request(ctx, params));
+    CALO_TRY(check(ctx, params));
     calo_rect crop;
     CALO_TRY(find_crop(ctx, image, &params->crop, &crop));
     calo_pose pose;

@@ -48,8 +48,17 @@ static const calo_param table[] = {
     {0},
 };
 
-static calo_status check_companions(calo_context *ctx, const calo_poisson_params *params)
+static calo_poisson_params with_method(const calo_poisson_params *given)
 {
+    calo_poisson_params params = *given;
+    if (params.method == CALO_POISSON_AUTO)
+        params.method = params.source ? CALO_POISSON_NORMAL : CALO_POISSON_FILL;
+    return params;
+}
+
+static calo_status check(calo_context *ctx, const void *untyped)
+{
+    const calo_poisson_params settled = with_method(untyped), *params = &settled;
     const calo_poisson_method method = params->method;
     const char *name = calo_param_choice(&table[0], params);
     const bool clones = method == CALO_POISSON_NORMAL || method == CALO_POISSON_MIXED ||
@@ -94,13 +103,11 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *given,
                        calo_result *result)
 {
     const calo_image *target = inputs.images[0];
-    calo_edit edit = {*(const calo_poisson_params *)given, target, target};
+    calo_edit edit = {with_method(given), target, target};
     calo_poisson_params *params = &edit.params;
-    if (params->method == CALO_POISSON_AUTO) {
-        params->method = params->source ? CALO_POISSON_NORMAL : CALO_POISSON_FILL;
+    if (params->method != ((const calo_poisson_params *)given)->method)
         calo_estimated(result, "--method %s", calo_param_choice(&table[0], params));
-    }
-    CALO_TRY(check_companions(ctx, params));
+    CALO_TRY(check(ctx, params));
     if (params->method == CALO_POISSON_TILE)
         return make_tile(ctx, &edit, result);
 

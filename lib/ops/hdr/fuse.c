@@ -62,13 +62,25 @@ static float gain_to_white(const calo_bracket *bracket)
     return white > 1 || white < 0.55f ? 1 / white : 1;
 }
 
+static bool deghosts(const calo_fuse_params *params)
+{
+    return params->deghost && params->method != CALO_FUSE_FOCUS;
+}
+
+static calo_status check(calo_context *ctx, const void *untyped)
+{
+    const calo_fuse_params *params = untyped;
+    if (params->ghost_map && !deghosts(params))
+        return calo_fail(ctx, CALO_BAD_USAGE, "--ghost-map needs deghosting, which is off");
+    return CALO_OK;
+}
+
 static calo_status run(calo_context *ctx, calo_frames frames, const void *untyped,
                        calo_result *result)
 {
+    CALO_TRY(check(ctx, untyped));
     const calo_fuse_params *params = untyped;
-    const bool deghost = params->deghost && params->method != CALO_FUSE_FOCUS;
-    if (params->ghost_map && !deghost)
-        return calo_fail(ctx, CALO_BAD_USAGE, "--ghost-map needs deghosting, which is off");
+    const bool deghost = deghosts(params);
     CALO_SCOPED calo_stack stack = {0};
     CALO_TRY(calo_stack_prepare(ctx, frames, params->reference, params->align, &stack));
     CALO_SCOPED calo_bracket *bracket = NULL;

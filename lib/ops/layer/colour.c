@@ -69,3 +69,8 @@ calo_status calo_read_colour(calo_context *ctx, const char *option, const char *
         stored[c] = calo_curve_encode(&model->space.curve, calo_maxf(light[c], 0));
     return CALO_OK;
 }
+
+calo_status calo_check_colour(calo_context *ctx, const char *option, const char *text)
+{
+    return calo_read_colour(ctx, option, text, &(calo_image){.kind = CALO_DATA}, (float[3]){0});
+}

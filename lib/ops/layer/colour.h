@@ -9,4 +9,7 @@
 calo_status calo_read_colour(calo_context *ctx, const char *option, const char *text,
                              const calo_image *model, float stored[3]);
 
+/* Whether it could be read. */
+calo_status calo_check_colour(calo_context *ctx, const char *option, const char *text);
+
 #endif

@@ -64,15 +64,6 @@ static const calo_param table[] = {
 static calo_status check_hints(calo_context *ctx, const calo_matte_params *params,
                                const calo_image *picture)
 {
-    const int given = !!params->trimap + !!params->scribbles + !!params->mask + !!params->key;
-    if (given != 1)
-        return calo_fail(
-            ctx, CALO_BAD_USAGE, "%s; give one of --trimap, --scribbles, --mask and --key",
-            given ? "the subject is marked in several ways" : "nothing marks the subject");
-    if (!params->mask && !isnan(params->band))
-        return calo_fail(ctx, CALO_BAD_USAGE, "--band is for a rough mask; give --mask MASK");
-    if (!params->key && !isnan(params->tolerance))
-        return calo_fail(ctx, CALO_BAD_USAGE, "--tolerance is for a screen; give --key COLOUR");
     calo_note_idle(ctx, params->spill != 1 && (!params->key || params->emit == CALO_MATTE_ALPHA),
                    "spill", params->key ? "with --emit alpha" : "without --key");
     const calo_image *drawn = params->trimap ? params->trimap : params->scribbles;
@@ -226,8 +217,25 @@ static calo_status find_alpha(calo_context *ctx, const calo_matte_params *params
     return CALO_DISPATCH(calo_matte_solve)(ctx, level, alpha);
 }
 
+static calo_status check(calo_context *ctx, const void *untyped)
+{
+    const calo_matte_params *params = untyped;
+    const int given = !!params->trimap + !!params->scribbles + !!params->mask + !!params->key;
+    if (given != 1)
+        return calo_fail(
+            ctx, CALO_BAD_USAGE, "%s; give one of --trimap, --scribbles, --mask and --key",
+            given ? "the subject is marked in several ways" : "nothing marks the subject");
+    if (!params->mask && !isnan(params->band))
+        return calo_fail(ctx, CALO_BAD_USAGE, "--band is for a rough mask; give --mask MASK");
+    if (!params->key && !isnan(params->tolerance))
+        return calo_fail(ctx, CALO_BAD_USAGE, "--tolerance is for a screen; give --key COLOUR");
+    const bool names_colour = params->key && strcasecmp(params->key, "auto") != 0;
+    return names_colour ? calo_check_colour(ctx, "key", params->key) : CALO_OK;
+}
+
 static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, calo_result *result)
 {
+    CALO_TRY(check(ctx, data));
     const calo_matte_params *params = data;
     const calo_image *picture = inputs.images[0];
     CALO_TRY(check_hints(ctx, params, picture));

@@ -209,9 +209,16 @@ static calo_status write_profile(calo_context *ctx, const calo_survey *survey, c
     return calo_lens_to_json(ctx, &lens, &(calo_fit_errors){fit->error, views, fit->count}, text);
 }
 
+static calo_status check(calo_context *ctx, const void *untyped)
+{
+    const calo_calibrate_params *params = untyped;
+    return parse_board(ctx, params->board, &(calo_board_size){0});
+}
+
 static calo_status run(calo_context *ctx, calo_frames photos, const void *untyped,
                        calo_result *result)
 {
+    CALO_TRY(check(ctx, untyped));
     const calo_calibrate_params *params = untyped;
     calo_board_size size;
     CALO_TRY(parse_board(ctx, params->board, &size));

@@ -218,8 +218,17 @@ static void brightness_at(const void *data, calo_point pixel, double *brightness
     *brightness = pow(fmin(light, 100), job->strength); /* finite far off the sensor too */
 }
 
+static calo_status check(calo_context *ctx, const void *untyped)
+{
+    const calo_devignette_params *params = untyped;
+    calo_devignette_method method;
+    CALO_TRY(choose_method(ctx, params, &method));
+    return from_coeffs(ctx, &params->coeffs, &(calo_lens){0});
+}
+
 static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, calo_result *result)
 {
+    CALO_TRY(check(ctx, data));
     const calo_devignette_params *params = data;
     const calo_image *photo = inputs.images[0];
     calo_devignette_method method;

@@ -86,8 +86,9 @@ static const calo_param table[] = {
     {0},
 };
 
-static calo_status check(calo_context *ctx, const calo_image *image, const calo_degrade_params *p)
+static calo_status check(calo_context *ctx, const void *untyped)
 {
+    const calo_degrade_params *p = untyped;
     if (p->bracket.count > 0 && p->burst > 0)
         return calo_fail(ctx, CALO_BAD_USAGE,
                          "give --bracket or --burst, not both; --shake moves a bracket's frames");
@@ -104,9 +105,6 @@ static calo_status check(calo_context *ctx, const calo_image *image, const calo_
                          "--shot-noise is the number of photons at white; give one such as 1000");
     if (!p->clip && p->saturation < 1)
         return calo_fail(ctx, CALO_BAD_USAGE, "--saturation needs --clip on");
-    if (image->width < p->reduce || image->height < p->reduce)
-        return calo_fail(ctx, CALO_BAD_INPUT, "%s is %dx%d, too small to reduce %d times",
-                         calo_image_name(image), image->width, image->height, p->reduce);
     return CALO_OK;
 }
 
@@ -114,9 +112,13 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *untype
                        calo_result *result)
 {
     const calo_degrade_params *params = untyped;
-    CALO_TRY(check(ctx, inputs.images[0], params));
+    CALO_TRY(check(ctx, params));
+    const calo_image *image = inputs.images[0];
+    if (image->width < params->reduce || image->height < params->reduce)
+        return calo_fail(ctx, CALO_BAD_INPUT, "%s is %dx%d, too small to reduce %d times",
+                         calo_image_name(image), image->width, image->height, params->reduce);
     CALO_SCOPED calo_image *scene = NULL;
-    CALO_TRY(calo_image_share(ctx, inputs.images[0], &scene));
+    CALO_TRY(calo_image_share(ctx, image, &scene));
     scene->width -= scene->width % params->reduce;
     scene->height -= scene->height % params->reduce;
     calo_image_inherit(scene, scene); /* without the gain map, which may no longer fit */

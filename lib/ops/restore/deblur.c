@@ -54,9 +54,6 @@ static const calo_param table[] = {
 static calo_status find_kernel(calo_context *ctx, const calo_deblur_params *params,
                                calo_found_blur *found, calo_deblur_plan *plan, calo_result *result)
 {
-    if (params->kernel && (params->cause != CALO_DEBLUR_ANY || !isnan(params->max_shake)))
-        return calo_fail(ctx, CALO_BAD_USAGE,
-                         "--cause and --max-shake are for finding a kernel; leave out --kernel");
     if (params->kernel)
         return calo_kernel_from_image(ctx, params->kernel, &plan->kernel);
     CALO_TRY(CALO_DISPATCH(calo_find_blur)(ctx, plan->image, params, found, &plan->kernel));
@@ -98,12 +95,22 @@ static calo_status measure_faults(calo_context *ctx, const calo_deblur_params *p
     return CALO_OK;
 }
 
-static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, calo_result *result)
+static calo_status check(calo_context *ctx, const void *untyped)
 {
-    const calo_deblur_params *params = data;
-    CALO_SCOPED calo_deblur_plan plan = {.image = inputs.images[0], .method = params->method};
+    const calo_deblur_params *params = untyped;
+    if (params->kernel && (params->cause != CALO_DEBLUR_ANY || !isnan(params->max_shake)))
+        return calo_fail(ctx, CALO_BAD_USAGE,
+                         "--cause and --max-shake are for finding a kernel; leave out --kernel");
     if (params->iterations != floor(params->iterations) && !isnan(params->iterations))
         return calo_fail(ctx, CALO_BAD_USAGE, "--iterations takes a whole number");
+    return CALO_OK;
+}
+
+static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, calo_result *result)
+{
+    CALO_TRY(check(ctx, data));
+    const calo_deblur_params *params = data;
+    CALO_SCOPED calo_deblur_plan plan = {.image = inputs.images[0], .method = params->method};
     plan.iterations = isnan(params->iterations) ? 0 : (int)params->iterations;
     CALO_SCOPED calo_found_blur found = {0};
     CALO_TRY(find_kernel(ctx, params, &found, &plan, result));

@@ -53,8 +53,9 @@ static const calo_param table[] = {
     {0},
 };
 
-static calo_status check_options(calo_context *ctx, const calo_denoise_params *params)
+static calo_status check(calo_context *ctx, const void *untyped)
 {
+    const calo_denoise_params *params = untyped;
     if (params->noise.count && !isnan(params->sigma))
         return calo_fail(ctx, CALO_BAD_USAGE,
                          "--sigma and --noise both say how much noise there "
@@ -166,7 +167,7 @@ static calo_status average(calo_context *ctx, calo_frames frames, const calo_den
 static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, calo_result *result)
 {
     const calo_denoise_params *params = data;
-    CALO_TRY(check_options(ctx, params));
+    CALO_TRY(check(ctx, params));
     calo_noisy noisy = {inputs.images[0]};
     CALO_TRY(model_noise(ctx, params, &noisy, result));
     CALO_SCOPED calo_image *mean = NULL;

@@ -62,8 +62,9 @@ static bool has_alias(calo_superres_method method)
     return false;
 }
 
-static calo_status check_options(calo_context *ctx, const calo_superres_params *params)
+static calo_status check(calo_context *ctx, const void *untyped)
 {
+    const calo_superres_params *params = untyped;
     if (params->blur > 0 && !params->burst)
         return calo_fail(ctx, CALO_BAD_USAGE,
                          "--blur needs --burst; for one picture, use calo deblur");
@@ -80,7 +81,7 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *untype
 {
     const calo_superres_params *params = untyped;
     const calo_image *image = inputs.images[0];
-    CALO_TRY(check_options(ctx, params));
+    CALO_TRY(check(ctx, params));
     const calo_layout size = {(int)lround(image->width * params->scale),
                               (int)lround(image->height * params->scale)};
     CALO_TRY(calo_image_like(ctx, image, size, &result->image));

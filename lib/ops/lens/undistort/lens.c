@@ -74,15 +74,16 @@ static calo_status check_typed(calo_context *ctx, const calo_undistort_params *p
     return CALO_OK;
 }
 
-/* Refuses options that contradict one another, so that none is silently ignored. */
-static calo_status check_options(calo_context *ctx, const request *r)
+calo_status calo_check_lens_options(calo_context *ctx, const void *params)
 {
-    const calo_undistort_params *p = r->params;
+    const calo_undistort_params *p = params;
+    request r = {.params = p};
+    CALO_TRY(parse_ca(ctx, &r));
     if (is_typed(p) + (p->profile != NULL) + asks_database(p) > 1)
         return calo_fail(ctx, CALO_BAD_USAGE,
                          "give the lens in one way: --profile; --coeffs, --camera and --model; or "
                          "--lens and its settings");
-    if (p->inverse && r->ca == FRINGES_MEASURED)
+    if (p->inverse && r.ca == FRINGES_MEASURED)
         return calo_fail(ctx, CALO_BAD_USAGE,
                          "--inverse cannot measure fringes; give --ca the scales of red and blue");
     if (is_typed(p) && p->model == CALO_LENS_IDEAL)
@@ -266,7 +267,6 @@ calo_status calo_choose_lens(calo_context *ctx, const calo_image *image,
 {
     request r = {image, params};
     CALO_TRY(parse_ca(ctx, &r));
-    CALO_TRY(check_options(ctx, &r));
     const unsigned wanted = wanted_faults(ctx, &r);
     const unsigned of_lens = wanted & ~(r.ca >= FRINGES_MEASURED ? CALO_FRINGES : 0);
 
