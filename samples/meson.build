@@ -20,3 +20,10 @@ scene_dep = declare_dependency(
 
 # Installed, since calo eval runs it when it is given no pictures.
 sample_renderer = executable('calo-samples', 'main.c', dependencies: scene_dep, install: true)
+
+# For the manual's pictures and its test: see manual/inputs.py.
+props_renderer = executable('render-props', 'manual/props.c',
+  include_directories: include_directories('../tools'),
+  link_with: frame,
+  dependencies: [scene_dep, tool_deps],
+)

@@ -13,6 +13,7 @@ static const struct {
     {{-0.75f, 1.35f, -1.75f}, {-1.55f, 1.4f, -0.2f}, 0.42f},
     {{0.35f, 1.25f, -2.5f}, {1.15f, 0.95f, -0.55f}, 0.42f},
     {{0.1f, 1.3f, -2.5f}, {-1.7f, 1.25f, -0.95f}, 0.4f},
+    [SCENE_LAKE - 1] = {{0.3f, 1.5f, 0.5f}, {0.3f, 1.53f, 1.5f}, 0.2f},
 };
 
 static scene_room *new_room(calo_context *ctx, int view)

@@ -20,6 +20,11 @@ calo_status scene_radiance(calo_context *ctx, int width, int height, int passes,
  * of scene_radiance. */
 extern const char *const scene_view_names[];
 
+/* A view after those, from outside the window. It has no depth. */
+enum {
+    SCENE_LAKE = 4,
+};
+
 calo_status scene_view(calo_context *ctx, int view, int width, int height, int passes,
                        calo_image **radiance);
 
