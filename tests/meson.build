@@ -62,6 +62,7 @@ faulty_calo = executable('faulty-calo', 'faults/inject.c',
 
 subdir('cli')
 subdir('bench')
+subdir('docs')
 if get_option('fuzz')
   subdir('fuzz')
   # Built here, beside the suites, where they find the library's modules.

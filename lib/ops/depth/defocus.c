@@ -165,9 +165,9 @@ const calo_op calo_defocus_op = {
         "# a portrait, focused on its subject\n"
         "calo defocus me.jpg --depth depth.png -o portrait.jpg\n"
         "# a fast lens with six blades, focused on one point\n"
-        "calo defocus street.jpg --depth depth.exr --focus 2100,1400 --f-number 1.4 --blades 6 -o out.jpg\n"
+        "calo defocus street.jpg --depth depth.exr --focus 400,280 --f-number 1.4 --blades 6 -o out.jpg\n"
         "# a town that looks like a model\n"
-        "calo defocus town.jpg --tilt-shift --focus 2000,1800 -o model.jpg\n",
+        "calo defocus town.jpg --tilt-shift --focus 360,300 -o model.jpg\n",
     .params = table,
     .params_size = sizeof(calo_defocus_params),
     .run = run,

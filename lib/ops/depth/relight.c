@@ -194,7 +194,7 @@ const calo_op calo_relight_op = {
         "calo relight room.jpg --depth depth.png -o lit.jpg\n"
         "# a warm spot on a face, and a cold rim from the right\n"
         "calo relight me.jpg --depth depth.png --lights "
-        "'spot at=1900,1100 colour=ffd9a0; directional from=10,5 colour=80a8ff' -o stage.jpg\n"
+        "'spot at=240,120 colour=ffd9a0; directional from=10,5 colour=80a8ff' -o stage.jpg\n"
         "# morning mist\n"
         "calo relight wood.jpg --depth depth.png --fog exponential -o mist.jpg\n",
     .params = table,

@@ -275,7 +275,7 @@ const calo_op calo_background_op = {
         "calo matte me.jpg --mask rough.png | calo background --picture me.jpg --blur 20 -o out.jpg\n"
         "# a small figure in a landscape, in its light\n"
         "calo background cutout.png --picture dusk.jpg --frame picture --scale 0.4 "
-        "--at 2100,1400 --match 0.7 -o out.jpg\n",
+        "--at 200,150 --match 0.7 -o out.jpg\n",
     .params = table,
     .params_size = sizeof(calo_background_params),
     .run = run,

@@ -65,7 +65,7 @@ const calo_op calo_shadow_op = {
     .examples = "# take the photographer's shadow off the pavement\n"
                 "calo shadow street.jpg --mask rough.png -o out.jpg\n"
                 "# a lighter shadow with a softer edge\n"
-                "calo shadow vase.jpg --mask ellipse:900,1200,400,150 --amount 0.4 --soften 20 "
+                "calo shadow vase.jpg --mask ellipse:240,250,120,45 --amount 0.4 --soften 20 "
                 "-o out.jpg\n"
                 "# photographed pages, as if scanned\n"
                 "calo shadow pages/*.jpg --whiten -o scans/\n",
