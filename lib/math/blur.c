@@ -6,6 +6,7 @@
 #include <assert.h>
 
 #include "core/simd.h"
+#include "math/planes.h"
 #include "math/transpose.h"
 
 /* The radius in sigmas. The tails beyond it weigh less than 0.0005. */
@@ -244,10 +245,8 @@ static void gather_tile(calo_tile *tile, const void *data)
     gather_down(tile, blurred, pixels_under(&blurred->x, across), down, sums);
 
     calo_block nodes = {tile->area, calo_colours(blurred->grid)};
-    for (int c = 0; c < nodes.colours; c++)
-        nodes.colour[c] = gather_across(tile, &blurred->x, sums[c], across);
-    if (calo_has_alpha(blurred->grid))
-        nodes.alpha = gather_across(tile, &blurred->x, sums[nodes.colours], across);
+    for (int c = 0; c < blurred->grid->channels; c++)
+        *calo_block_channel(&nodes, c) = gather_across(tile, &blurred->x, sums[c], across);
     calo_block_store(tile, (calo_view){blurred->grid}, &nodes);
 }
 
@@ -386,16 +385,9 @@ calo_status calo_blur_image(calo_context *ctx, calo_view from, float sigma, calo
     return store(ctx, blurred, to);
 }
 
-static calo_image plane_as_image(calo_plane plane)
-{
-    return (calo_image){plane.width, plane.height, 1,
-                        CALO_F32,    plane.data,   plane.stride * sizeof(float),
-                        CALO_DATA};
-}
-
 calo_status calo_blur_plane(calo_context *ctx, calo_plane from, float sigma, calo_plane to)
 {
-    calo_image source = plane_as_image(from), target = plane_as_image(to);
+    calo_image source = calo_plane_as_image(from), target = calo_plane_as_image(to);
     CALO_SCOPED calo_blurred *blurred = NULL;
     CALO_TRY(calo_blurred_new(ctx, (calo_view){&source}, sigma, &blurred));
     /* Without a grid, tiles read their halos from the source while their neighbours are stored. */
@@ -403,7 +395,7 @@ calo_status calo_blur_plane(calo_context *ctx, calo_plane from, float sigma, cal
     if (from.data == to.data && !blurred->grid) {
         CALO_TRY(calo_plane_new(ctx, from.width, from.height, &copy));
         calo_plane_copy(from, copy);
-        source = plane_as_image(copy);
+        source = calo_plane_as_image(copy);
     }
     return store(ctx, blurred, (calo_view){&target});
 }

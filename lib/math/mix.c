@@ -2,6 +2,7 @@
 
 #include "core/simd.h"
 #include "core/tiles.h"
+#include "math/totals.h"
 
 typedef struct mix_job {
     calo_mix mix;
@@ -27,12 +28,8 @@ calo_status calo_plane_mix(calo_context *ctx, calo_mix mix, calo_plane sum)
 static void dot_tile(calo_tile *tile, const void *data)
 {
     const calo_plane *planes = data;
-    calo_plane a = calo_plane_crop(planes[0], tile->area),
-               b = calo_plane_crop(planes[1], tile->area);
-    vf sum = {0};
-    CALO_EACH_VECTOR (x, y, a)
-        sum += vf_keep(vf_first(a.width - x), vf_at(a, x, y) * vf_at(b, x, y));
-    tile->sums[0] = vf_sum(sum);
+    tile->sums[0] = calo_sum_of_products(calo_plane_crop(planes[0], tile->area),
+                                         calo_plane_crop(planes[1], tile->area));
 }
 
 calo_status calo_plane_dot(calo_context *ctx, calo_plane a, calo_plane b, double *dot)

@@ -3,6 +3,7 @@
 #include "math/multigrid.h"
 
 #include "math/multigrid/cycle.h"
+#include "math/totals.h"
 
 enum {
     MOST_CYCLES = 60, /* far more than any mask has needed, so only a tolerance of 0 meets it */
@@ -69,12 +70,8 @@ typedef struct descent {
 static void sum_tile(calo_tile *tile, const void *data)
 {
     calo_plane part = calo_field_part(*(const calo_field *)data, tile->area);
-    for (int y = 0; y < part.height; y++) {
-        vf sum = {0};
-        for (int x = 0; x < part.width; x += VF_LANES)
-            sum += vf_keep(vf_first(part.width - x), vf_at(part, x, y));
-        tile->sums[0] += vf_sum(sum);
-    }
+    for (int y = 0; y < part.height; y++) /* a row at a time, which rounds less */
+        tile->sums[0] += calo_plane_sum(calo_plane_crop(part, (calo_rect){0, y, part.width, 1}));
 }
 
 /* The left side of the equation. Taking differences first keeps the digits that a smooth u would
@@ -163,10 +160,7 @@ static void up_tile(calo_tile *tile, const void *data)
     tile->sums[TIMES_RESIDUAL] += vf_sum(product);
     tile->sums[ENERGY] += vf_sum(energy);
     tile->sums[TOTAL] += vf_sum(total);
-    float peak = 0;
-    for (int i = 0; i < VF_LANES; i++)
-        peak = calo_maxf(peak, worst[i]);
-    tile->sums[PEAKS] += pow(peak, PEAK_POWER);
+    tile->sums[PEAKS] += pow(vf_greatest(worst), PEAK_POWER);
 }
 
 /* Turns the direction towards the error and steps along it. The last step goes to the result. */

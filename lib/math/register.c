@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "math/planes.h"
 #include "math/register/parts.h"
 #include "math/sort.h"
 
@@ -103,18 +104,9 @@ enum {
 
 static calo_level_view view_of(const calo_survey *survey, int level)
 {
-    calo_level_view view = {*survey->image, survey->floor, survey->white};
-    if (level != FULL_SIZE) {
-        const calo_plane plane = survey->grey.level[level];
-        view.image = (calo_image){.width = plane.width,
-                                  .height = plane.height,
-                                  .channels = 1,
-                                  .type = CALO_F32,
-                                  .pixels = plane.data,
-                                  .stride = plane.stride * sizeof(float),
-                                  .kind = CALO_DATA};
-    }
-    return view;
+    const calo_image image =
+        level == FULL_SIZE ? *survey->image : calo_plane_as_image(survey->grey.level[level]);
+    return (calo_level_view){image, survey->floor, survey->white};
 }
 
 /* Both frames at one level, and the way between its pixels and full-size ones. */

@@ -1,6 +1,7 @@
 #include "math/resample.h"
 
 #include "math/filter.h"
+#include "math/totals.h"
 
 enum {
     /* With lanes more rows apart than this, gathering is quicker than permuting every row. */
@@ -218,13 +219,8 @@ static void reach_of(const request *r, bool down, calo_rect part, int *first, in
             high = vf_max(high, position);
         }
     }
-    float lowest = low[0], highest = high[0];
-    for (int lane = 1; lane < VF_LANES; lane++) {
-        lowest = calo_minf(lowest, low[lane]);
-        highest = calo_maxf(highest, high[lane]);
-    }
-    *first = (int)floorf(lowest) - taps / 2;
-    *count = (int)floorf(highest) + taps / 2 + 2 - *first;
+    *first = (int)floorf(vf_least(low)) - taps / 2;
+    *count = (int)floorf(vf_greatest(high)) + taps / 2 + 2 - *first;
 }
 
 static void interpolate_planes(const request *r, const transfer *t, calo_rect part)

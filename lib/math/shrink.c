@@ -119,10 +119,9 @@ static void shrink_tile(calo_tile *tile, const void *data)
     calo_rect source = calo_shrink_source(tile->area, job->factor, image->width, image->height);
     calo_block large = calo_block_load(tile, job->from, source);
     calo_block small = calo_block_new(tile, tile->area, large.colours, large.alpha.data);
-    for (int c = 0; c < large.colours; c++)
-        calo_shrink_plane(tile, large.colour[c], job->factor, small.colour[c]);
-    if (large.alpha.data)
-        calo_shrink_plane(tile, large.alpha, job->factor, small.alpha);
+    for (int c = 0; c < image->channels; c++)
+        calo_shrink_plane(tile, *calo_block_channel(&large, c), job->factor,
+                          *calo_block_channel(&small, c));
     calo_block_store(tile, job->to, &small);
 }
 

@@ -127,17 +127,17 @@ static void measure_enlargement(calo_tile *tile, const void *data)
     calo_plane small = calo_tile_plane(tile, 30, 4);
     for (int i = 0; i < 30 * 4; i++)
         calo_row(small, i / 30)[i % 30] = (float)(i % 30 + 2 * (int)(i / 30));
-    calo_rect area = {1, 1, 30 * factor - 1, 4 * factor - 1};
+    calo_rect area = {-23, -23, 30 * factor + 30, 4 * factor + 30};
     calo_plane large = CALO_DISPATCH(calo_enlarged)(tile, small, factor, area);
     for (int y = 0; y < area.height; y++)
         for (int x = 0; x < area.width; x++) {
-            float u = calo_clampf(((float)x + 1.5f) / (float)factor - 0.5f, 0, 29);
-            float v = calo_clampf(((float)y + 1.5f) / (float)factor - 0.5f, 0, 3);
+            float u = calo_clampf(((float)(area.x + x) + 0.5f) / (float)factor - 0.5f, 0, 29);
+            float v = calo_clampf(((float)(area.y + y) + 0.5f) / (float)factor - 0.5f, 0, 3);
             tile->sums[0] = fmax(tile->sums[0], fabsf(calo_row(large, y)[x] - (u + 2 * v)));
         }
 }
 
-START_TEST(enlarging_a_ramp_gives_the_ramp)
+START_TEST(enlarging_a_ramp_gives_the_ramp_and_repeats_its_edges)
 {
     double worst;
     OK(calo_tiles(ctx,
@@ -152,5 +152,5 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, expanding_is_its_transpose_whole_or_in_part, 0, CALO_COUNT(sizes));
     tcase_add_test(tests, a_laplacian_pyramid_collapses_to_its_picture);
     tcase_add_loop_test(tests, a_small_copy_holds_the_means_of_squares, 1, 13);
-    tcase_add_loop_test(tests, enlarging_a_ramp_gives_the_ramp, 1, 8);
+    tcase_add_loop_test(tests, enlarging_a_ramp_gives_the_ramp_and_repeats_its_edges, 1, 8);
 }

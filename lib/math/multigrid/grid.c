@@ -2,6 +2,7 @@
 #include "math/multigrid/grid.h"
 
 #include "core/block.h"
+#include "math/totals.h"
 
 enum {
     AXIS_MARGIN = 4 * CALO_MAX_LANES /* more than any window overhangs a grid */
@@ -101,11 +102,7 @@ static int count_free(calo_tile *tile, calo_domain domain)
     under = calo_rect_clip(under, domain.mask->width, domain.mask->height);
     if (under.width == 0 || under.height == 0)
         return 0;
-    calo_plane free = calo_domain_load(tile, domain, area);
-    vf count = {0};
-    CALO_EACH_VECTOR (x, y, area)
-        count += vf_keep(vf_first(area.width - x), vf_at(free, x, y));
-    return (int)vf_sum(count);
+    return (int)calo_plane_sum(calo_domain_load(tile, domain, area));
 }
 
 static void survey_tile(calo_tile *tile, const void *data)

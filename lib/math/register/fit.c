@@ -2,11 +2,10 @@
  * consensus (Fischler and Bolles, 1981), reweighted least squares for each model, and then the
  * model whose robust cost and number of parameters are least together. */
 #include <math.h>
-#include <stdlib.h>
 
 #include "math/linear.h"
+#include "math/quantile.h"
 #include "math/register/parts.h"
-#include "math/sort.h"
 
 enum {
     TRIALS = 64, /* with a quarter of the matches right, one pair in 16 is */
@@ -201,8 +200,8 @@ static double spread(const problem *p, const calo_homography *map)
         }
     if (count < FEWEST_AGREEING)
         return first_tolerance;
-    qsort(p->scratch, count, sizeof *p->scratch, calo_compare_floats);
-    return sqrtf(calo_maxf(p->scratch[count / 2], 0)) / matches[0].scale;
+    const float median = calo_select_quantile(p->scratch, count, 0.5f);
+    return sqrtf(calo_maxf(median, 0)) / matches[0].scale;
 }
 
 calo_homography calo_settle(const calo_homography *map, int width, int height)

@@ -6,8 +6,10 @@
  * themselves, so noise, which the frames do not share, neither counts as detail nor shortens the
  * steps. */
 #include "core/simd.h"
+#include "math/nine.h"
 #include "math/register/parts.h"
 #include "math/resample.h"
+#include "math/totals.h"
 
 enum {
     MARGIN = 2,         /* around a patch: one pixel for smoothing, one for slopes */
@@ -124,10 +126,8 @@ calo_point calo_choose_patch(calo_tile *tile, const calo_level_pair *pair, calo_
 /* Subtracts the mean, and gives the root of the sum of squares that is left. */
 static float centre(calo_plane plane)
 {
-    vf sum = {0}, squares = {0};
-    CALO_EACH_VECTOR (x, y, plane)
-        sum += vf_keep(vf_first(plane.width - x), vf_at(plane, x, y));
-    const float mean = vf_sum(sum) / (float)(plane.width * plane.height);
+    const float mean = calo_plane_mean(plane);
+    vf squares = {0};
     CALO_EACH_VECTOR (x, y, plane) {
         const vf centred = vf_keep(vf_first(plane.width - x), vf_at(plane, x, y) - mean);
         vf_put(plane, x, y, centred);
@@ -182,13 +182,8 @@ calo_point calo_search_for_patch(calo_tile *tile, const calo_level_pair *pair, c
 static calo_plane smooth(calo_tile *tile, calo_plane plane)
 {
     const calo_plane out = calo_tile_plane(tile, plane.width - 2, plane.height - 2);
-    CALO_EACH_VECTOR (x, y, out) {
-        vf rows[3];
-        for (int j = 0; j < 3; j++)
-            rows[j] = vf_at(plane, x, y + j) + 2 * vf_at(plane, x + 1, y + j) +
-                      vf_at(plane, x + 2, y + j);
-        vf_put(out, x, y, (rows[0] + 2 * rows[1] + rows[2]) * (1.f / 16));
-    }
+    CALO_EACH_VECTOR (x, y, out)
+        vf_put(out, x, y, calo_softened(plane, x, y));
     return out;
 }
 

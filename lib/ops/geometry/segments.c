@@ -7,6 +7,7 @@
 
 #include "core/simd.h"
 #include "math/blur.h"
+#include "math/planes.h"
 #include "math/rescale.h"
 
 /* These were tuned on the CID22 and CLIC photographs. Lengths are in pixels of the copy. */
@@ -101,14 +102,13 @@ static calo_status find_edges(calo_context *ctx, const calo_image *image, int wi
                            calo_axis_spanning(0, image->width, width, image->width),
                            calo_axis_spanning(0, image->height, height, image->height), CALO_TENT,
                            width, height, &small));
-    const size_t footprint = calo_plane_footprint(width, height);
-    float *memory = edges->storage = calo_alloc(ctx, 4 * footprint, sizeof *memory);
-    if (!memory)
-        return CALO_SYSTEM_FAILURE;
-    calo_plane *planes[] = {&edges->luminance, edges->gradient, edges->gradient + 1,
-                            &edges->offset};
-    for (int i = 0; i < CALO_COUNT(planes); i++)
-        *planes[i] = calo_plane_at(memory + i * footprint, width, height);
+    calo_planes planes;
+    CALO_TRY(calo_planes_new(ctx, width, height, 4, &planes));
+    edges->storage = planes.storage;
+    edges->luminance = calo_planes_take(&planes);
+    edges->gradient[0] = calo_planes_take(&planes);
+    edges->gradient[1] = calo_planes_take(&planes);
+    edges->offset = calo_planes_take(&planes);
 
     edges->small = small;
     edges->weights = calo_space_luminance(&image->space);

@@ -7,6 +7,7 @@
 #include "ops/layer/unmix.h"
 
 #include "math/inset.h"
+#include "math/planes.h"
 #include "math/pyramid.h"
 #include "ops/layer/rgb.h"
 
@@ -135,14 +136,15 @@ static void cut_tile(calo_tile *tile, const void *data)
 
 static calo_status allocate(calo_context *ctx, const calo_image *picture, layers *made)
 {
-    const int width = picture->width, height = picture->height, colours = calo_colours(picture);
-    const size_t size = calo_plane_footprint(width, height);
-    float *memory = made->storage = calo_alloc(ctx, 2 * size * colours, sizeof(float));
-    for (int c = 0; c < colours && memory; c++) {
-        made->front[c] = calo_plane_at(memory + size * 2 * c, width, height);
-        made->back[c] = calo_plane_at(memory + size * (2 * c + 1), width, height);
+    const int colours = calo_colours(picture);
+    calo_planes planes;
+    CALO_TRY(calo_planes_new(ctx, picture->width, picture->height, 2 * colours, &planes));
+    made->storage = planes.storage;
+    for (int c = 0; c < colours; c++) {
+        made->front[c] = calo_planes_take(&planes);
+        made->back[c] = calo_planes_take(&planes);
     }
-    return memory ? CALO_OK : CALO_SYSTEM_FAILURE;
+    return CALO_OK;
 }
 
 /* Runs a job whose `coarse` is yet to be found. */

@@ -5,6 +5,7 @@
  * remaining specks. Unlike the paper's, they leave the measured samples alone, which keeps much
  * more detail; and green moves halfway to what the site's measured colour implies. */
 #include "core/lab.h"
+#include "math/nine.h"
 #include "ops/camera/demosaic/sites.h"
 
 enum {
@@ -110,24 +111,13 @@ static void choose(const bayer_patch *patch, const version versions[2])
     }
 }
 
-VF_INLINE vf median_of_three(vf a, vf b, vf c)
-{
-    return vf_max(vf_min(a, b), vf_min(vf_max(a, b), c));
-}
-
-/* With each row sorted, it is the median of the greatest low, the middle middle and the least
- * high. */
 VF_INLINE vf median_of_nine(field f, site s)
 {
-    vf low = vf_splat(-INFINITY), high = vf_splat(INFINITY), middle[3];
-    EACH_UNROLLED (row, 0, 3) {
-        const site centre = moved(s, down, row - 1);
-        vf a = along(f, centre, across, -1), b = here(f, centre), c = along(f, centre, across, 1);
-        low = vf_max(low, vf_min(vf_min(a, b), c));
-        high = vf_min(high, vf_max(vf_max(a, b), c));
-        middle[row] = median_of_three(a, b, c);
-    }
-    return median_of_three(low, median_of_three(middle[0], middle[1], middle[2]), high);
+    vf square[9];
+    EACH_UNROLLED (row, 0, 3)
+        EACH_UNROLLED (column, 0, 3)
+            square[3 * row + column] = along(f, moved(s, down, row - 1), across, column - 1);
+    return vf_median_of_nine(square);
 }
 
 static void reduce_artefacts(const bayer_patch *patch, const field excess[3], int margin)

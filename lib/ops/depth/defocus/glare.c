@@ -61,8 +61,7 @@ void calo_restore_glare(calo_tile *tile, const calo_crowding *crowding, float ga
                         calo_plane radius, const calo_block *block)
 {
     const size_t mark = calo_tile_mark(tile);
-    const calo_plane crowd =
-        calo_enlarged_anywhere(tile, crowding->plane, crowding->factor, block->area);
+    const calo_plane crowd = calo_enlarged(tile, crowding->plane, crowding->factor, block->area);
     CALO_EACH_VECTOR (x, y, block->area) {
         const vf share = clipped_at(block, x, y) *
                          vf_smoothstep(vf_at(crowd, x, y), crowded, lonely) *

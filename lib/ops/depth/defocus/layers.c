@@ -124,7 +124,7 @@ static calo_range find_layers(calo_band band, const calo_sheets *sheets, calo_pl
         high = vf_select(present, vf_max(high, mean), high);
         vf_put(layer, x, y, mean);
     }
-    return calo_lanes_range(low, high);
+    return (calo_range){vf_least(low), vf_greatest(high)};
 }
 
 /* Parts a band's sheets into the set of one layer and the set behind it, up to plane `end`. */

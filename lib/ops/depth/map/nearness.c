@@ -112,7 +112,7 @@ static void push_tile(calo_tile *tile, const void *data)
     const filling *job = data;
     const calo_rect around = calo_rect_grow(tile->area, RELAXATIONS);
     calo_plane known = calo_tile_window(tile, job->holed, around, CALO_REPEAT);
-    calo_plane guess = calo_enlarged_anywhere(tile, job->half, 2, around);
+    calo_plane guess = calo_enlarged(tile, job->half, 2, around);
     CALO_EACH_VECTOR (x, y, known)
         vf_put(guess, x, y,
                vf_select(vf_at(known, x, y) < 0, vf_at(guess, x, y), vf_at(known, x, y)));

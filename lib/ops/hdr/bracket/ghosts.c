@@ -5,6 +5,7 @@
  * window that the reference shows only as white is still judged, by the next darker frame. */
 #include "core/simd.h"
 #include "math/blur.h"
+#include "math/planes.h"
 #include "math/pyramid.h"
 #include "ops/hdr/bracket/bracket.h"
 
@@ -264,14 +265,12 @@ static calo_status judge_outwards(calo_context *ctx, search *s, calo_bracket *br
 calo_status calo_bracket_find_ghosts(calo_context *ctx, calo_bracket *bracket)
 {
     const int width = bracket->frame->cover.width, height = bracket->frame->cover.height;
-    const size_t floats = calo_plane_footprint(width, height);
-    CALO_SCOPED float *memory = calo_alloc(ctx, floats * (KNOWN_PLANES + 1), sizeof(float));
-    if (!memory)
-        return CALO_SYSTEM_FAILURE;
-    search s = {bracket, .suspicion = calo_plane_at(memory + floats * KNOWN_PLANES, width, height)};
+    CALO_SCOPED calo_planes planes = {0};
+    CALO_TRY(calo_planes_new(ctx, width, height, KNOWN_PLANES + 1, &planes));
+    search s = {bracket, .suspicion = calo_planes_take(&planes)};
     for (int c = 0; c < KNOWN_PLANES; c++)
         if (c < bracket->colours || c >= FLOOR)
-            s.known[c] = calo_plane_at(memory + floats * c, width, height);
+            s.known[c] = calo_planes_take(&planes);
 
     CALO_TRY(judge_outwards(ctx, &s, bracket, -1));
     if (bracket->reference > 0) {

@@ -2,6 +2,7 @@
  * one pass reduces the frames to the third level, the levels from there down are blended whole, and
  * a second pass makes the fine ones again to blend those. */
 #include "core/simd.h"
+#include "math/planes.h"
 #include "ops/hdr/fuse/fusion.h"
 
 typedef struct blending {
@@ -170,20 +171,20 @@ calo_status calo_blend(calo_context *ctx, const calo_fusion *fusion, calo_result
     for (int l = 0; l < 3; l++)
         job.level[l] = (calo_rect){0, 0, calo_pieces(width, 1 << l), calo_pieces(height, 1 << l)};
     const calo_rect third = job.level[2];
-    const size_t floats = calo_plane_footprint(third.width, third.height);
+    CALO_SCOPED calo_planes planes = {0};
+    CALO_TRY(calo_planes_new(ctx, third.width, third.height,
+                             job.count * (job.colours + 1) + job.colours, &planes));
     CALO_SCOPED calo_layer *layers = calo_alloc_zeroed(ctx, job.count, sizeof *layers);
-    CALO_SCOPED float *memory =
-        calo_alloc(ctx, (job.count + 1) * (job.colours + 1) * floats, sizeof(float));
-    if (!layers || !memory)
+    if (!layers)
         return CALO_SYSTEM_FAILURE;
     job.third = layers;
-    float *next = memory;
-    for (int i = 0; i < job.count; i++, next += floats)
-        layers[i].weight.plane = calo_plane_at(next, third.width, third.height);
+    for (int i = 0; i < job.count; i++) {
+        layers[i].weight.plane = calo_planes_take(&planes);
+        for (int c = 0; c < job.colours; c++)
+            layers[i].colour[c].plane = calo_planes_take(&planes);
+    }
     for (int c = 0; c < job.colours; c++)
-        for (int i = 0; i <= job.count; i++, next += floats)
-            *(i < job.count ? &layers[i].colour[c].plane : &job.blended[c]) =
-                calo_plane_at(next, third.width, third.height);
+        job.blended[c] = calo_planes_take(&planes);
 
     calo_stage(ctx, "weighing", 0.25);
     CALO_TRY(calo_tiles(

@@ -6,6 +6,7 @@
 #include "core/simd.h"
 #include "math/blur.h"
 #include "math/mix.h"
+#include "math/planes.h"
 #include "math/pyramid.h"
 #include "ops/hdr/tonemap/tone.h"
 
@@ -92,14 +93,11 @@ static calo_status filter_bilaterally(calo_context *ctx, const calo_lighting *li
     filter.factor = calo_maxi(1, (int)(sigma / SAMPLES_PER_SIGMA));
 
     calo_job weighing = calo_shrink_job(base.width, base.height, filter.factor);
-    size_t floats = calo_plane_footprint(weighing.width, weighing.height);
-    CALO_SCOPED float *memory = calo_alloc(ctx, 2 * floats * filter.segments, sizeof(float));
-    if (!memory)
-        return CALO_SYSTEM_FAILURE;
+    CALO_SCOPED calo_planes planes = {0};
+    CALO_TRY(calo_planes_new(ctx, weighing.width, weighing.height, 2 * filter.segments, &planes));
     for (int s = 0; s < filter.segments; s++) {
-        filter.weight[s] = calo_plane_at(memory + 2 * floats * s, weighing.width, weighing.height);
-        filter.moment[s] = filter.weight[s];
-        filter.moment[s].data += floats;
+        filter.weight[s] = calo_planes_take(&planes);
+        filter.moment[s] = calo_planes_take(&planes);
     }
     weighing.run = weigh_tile;
     weighing.data = &filter;

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "core/operation.h"
+#include "math/planes.h"
 #include "math/pyramid.h"
 
 /* Local operators work on at most this many pixels. So a scene looks the same at any larger size,
@@ -28,21 +29,18 @@ static const struct operator_parts {
     [CALO_TONEMAP_FILMIC] = {NULL, calo_filmic_estimate, calo_filmic_curve},
 };
 
-/* Fills the planes of `lighting` and `toning`, which live in `*storage`. */
+/* Fills the planes of `lighting` and `toning`, which are taken from new `planes`. */
 static calo_status adapt(calo_context *ctx, calo_local_operator *adapt_plane,
-                         calo_lighting *lighting, calo_toning *toning, float **storage)
+                         calo_lighting *lighting, calo_toning *toning, calo_planes *planes)
 {
     const calo_image *image = lighting->image;
     lighting->factor = calo_shrink_factor(image->width, image->height, WORKING_PIXELS);
     int width = calo_pieces(image->width, lighting->factor);
     int height = calo_pieces(image->height, lighting->factor);
-    size_t floats = calo_plane_footprint(width, height);
-    *storage = calo_alloc(ctx, 3 * floats, sizeof(float));
-    if (!*storage)
-        return CALO_SYSTEM_FAILURE;
-    lighting->stops = calo_plane_at(*storage, width, height);
-    lighting->lit = calo_plane_at(*storage + floats, width, height);
-    toning->adapted = calo_plane_at(*storage + 2 * floats, width, height);
+    CALO_TRY(calo_planes_new(ctx, width, height, 3, planes));
+    lighting->stops = calo_planes_take(planes);
+    lighting->lit = calo_planes_take(planes);
+    toning->adapted = calo_planes_take(planes);
     CALO_TRY(calo_shrink_lighting(ctx, lighting));
 
     calo_stage(ctx, "adapting", 0.5);
@@ -71,7 +69,7 @@ calo_status calo_map_tones(calo_context *ctx, const calo_image *image,
         .curve = parts->curve,
     };
 
-    CALO_SCOPED float *planes = NULL;
+    CALO_SCOPED calo_planes planes = {0};
     if (parts->adapt || params->detail != 1)
         CALO_TRY(adapt(ctx, parts->adapt, &lighting, &toning, &planes));
     if (compresses)

@@ -15,6 +15,7 @@
 
 #include "core/simd.h"
 #include "math/pyramid.h"
+#include "math/totals.h"
 
 enum {
     SMALL_PIXELS = 160000, /* in the copy on which texture is measured */
@@ -254,10 +255,7 @@ static void tally_pairs(calo_tile *tile, const void *data)
 
 static double usable_share(calo_plane usable)
 {
-    vf count = {0};
-    CALO_EACH_VECTOR (x, y, usable)
-        count += vf_keep(vf_first(usable.width - x), vf_at(usable, x, y));
-    return (double)vf_sum(count) / (usable.width * usable.height);
+    return (double)calo_plane_sum(usable) / (usable.width * usable.height);
 }
 
 /* The share of the spots whose peak lies above white once a falloff is removed. */

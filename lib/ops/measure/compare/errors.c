@@ -1,4 +1,5 @@
 /* Differences sample by sample: their sums, their greatest, and a map of them. */
+#include "math/totals.h"
 #include "ops/measure/compare/extreme.h"
 #include "ops/measure/compare/metrics.h"
 
@@ -41,7 +42,7 @@ static void sum_tile(calo_tile *tile, const void *data)
         tile->sums[MAGNITUDES] += vf_sum(magnitudes);
         calo_tile_rewind(tile, mark);
     }
-    calo_raise_to(job->worst, worst);
+    calo_raise_to(job->worst, vf_greatest(worst));
 }
 
 calo_status calo_measure_errors(calo_context *ctx, const calo_pair *pair, calo_errors *errors)

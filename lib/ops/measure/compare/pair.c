@@ -2,6 +2,7 @@
 
 #include "core/lab.h"
 #include "math/pyramid.h"
+#include "math/totals.h"
 #include "ops/measure/compare/extreme.h"
 
 /* Float samples are held within this, so that no sum of their squares overflows. */
@@ -131,16 +132,11 @@ static void range_tile(calo_tile *tile, const void *data)
 {
     const ranging *job = data;
     const calo_block block = calo_pair_load(tile, job->pair, job->side, tile->area);
-    vf least = vf_splat(INFINITY), greatest = -least;
-    for (int c = 0; c < block.colours; c++)
-        CALO_EACH_VECTOR (x, y, block.area) {
-            const vi inside = vf_first(block.area.width - x);
-            const vf value = vf_at(block.colour[c], x, y);
-            least = vf_select(inside, vf_min(value, least), least);
-            greatest = vf_select(inside, vf_max(value, greatest), greatest);
-        }
-    calo_raise_to(job->least_negated, -least);
-    calo_raise_to(job->greatest, greatest);
+    for (int c = 0; c < block.colours; c++) {
+        const calo_range range = calo_plane_range(block.colour[c]);
+        calo_raise_to(job->least_negated, -range.low);
+        calo_raise_to(job->greatest, range.high);
+    }
 }
 
 calo_status calo_pair_range(calo_context *ctx, const calo_pair *pair, int side, float range[2])

@@ -1,5 +1,6 @@
 /* Yeganeh and Wang, "Objective quality assessment of tone-mapped images" (2013). The constants are
  * the paper's. Structural fidelity is held within -1 and 1, which rounding could leave. */
+#include "math/totals.h"
 #include "ops/measure/compare/metrics.h"
 #include "ops/measure/compare/window.h"
 
@@ -90,10 +91,7 @@ static float patch_deviation(calo_plane plane, int left, int top)
 static void naturalness_tile(calo_tile *tile, const void *pair)
 {
     const calo_plane luma = calo_pair_load(tile, pair, CALO_PICTURE, tile->area).colour[0];
-    vf sum = {0};
-    CALO_EACH_VECTOR (x, y, luma)
-        sum += vf_keep(vf_first(luma.width - x), vf_at(luma, x, y));
-    tile->sums[BRIGHTNESS] = vf_sum(sum);
+    tile->sums[BRIGHTNESS] = calo_plane_sum(luma);
     for (int y = 0; y + PATCH <= luma.height; y += PATCH)
         for (int x = 0; x + PATCH <= luma.width; x += PATCH)
             tile->sums[CONTRAST] += patch_deviation(luma, x, y);

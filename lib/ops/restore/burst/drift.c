@@ -4,6 +4,7 @@
  * Their equations are summed over cells and solved, from coarse to fine, for each cell with its
  * neighbours. Aliasing and noise make a few cells far less exact than the whole frame, so a drift
  * is kept only where it fits plainly better than none. It is in pixels of its level. */
+#include "math/planes.h"
 #include "ops/restore/burst/parts.h"
 
 enum {
@@ -42,10 +43,7 @@ typedef struct level {
 
 static level level_of(const calo_frame_pair *pair, int index, const calo_homography *map)
 {
-    const calo_plane plane = pair->other.level[index];
-    const calo_image other = {plane.width, plane.height, 1,
-                              CALO_F32,    plane.data,   plane.stride * sizeof(float),
-                              CALO_DATA};
+    const calo_image other = calo_plane_as_image(pair->other.level[index]);
     const calo_homography outward = calo_homography_scale_shift(1 << index, 0, 0);
     const calo_homography inward = calo_homography_scale_shift(1.0 / (1 << index), 0, 0);
     const calo_homography half = calo_homography_compose(&outward, map);
@@ -191,11 +189,11 @@ static void inherit_drift(calo_tile *tile, const void *data)
 static calo_status drift_at_level(calo_context *ctx, drift_job *job, int rounds)
 {
     const int width = job->drift->width, height = job->drift->height;
-    CALO_SCOPED calo_plane all = {0};
-    CALO_TRY(calo_plane_new(ctx, width, height * (PRODUCTS + 1), &all));
+    CALO_SCOPED calo_planes planes = {0};
+    CALO_TRY(calo_planes_new(ctx, width, height, PRODUCTS + 1, &planes));
     for (int k = 0; k < PRODUCTS; k++)
-        job->drifted.mean[k] = calo_plane_crop(all, (calo_rect){0, k * height, width, height});
-    job->plain = calo_plane_crop(all, (calo_rect){0, PRODUCTS * height, width, height});
+        job->drifted.mean[k] = calo_planes_take(&planes);
+    job->plain = calo_planes_take(&planes);
     for (int round = 0; round < rounds; round++) {
         CALO_TRY(calo_tiles(ctx, &(calo_job){job->at.first.width, job->at.first.height,
                                              compare_tile, job, TILE_WIDTH, TILE_HEIGHT}));

@@ -2,21 +2,12 @@
 #ifndef CALO_OPS_RESTORE_BURST_PARTS_H
 #define CALO_OPS_RESTORE_BURST_PARTS_H
 
-#include "core/simd.h"
+#include "math/nine.h"
 #include "math/pyramid.h"
 #include "ops/restore/burst/burst.h"
 
-/* Frames are compared through a binomial filter of 3 by 3, which hides most of their aliasing. */
-VF_INLINE vf calo_softened(calo_plane plane, int x, int y)
-{
-    vf rows[3];
-    for (int j = 0; j < 3; j++)
-        rows[j] =
-            vf_at(plane, x, y + j) + 2 * vf_at(plane, x + 1, y + j) + vf_at(plane, x + 2, y + j);
-    return (rows[0] + 2 * rows[1] + rows[2]) * (1.f / 16);
-}
-
-/* The variance of the softened difference between two frames, for white noise of variance 1. */
+/* Frames are compared through calo_softened, which hides most of their aliasing. This is the
+ * variance of the softened difference between two frames, for white noise of variance 1. */
 #define CALO_SOFTENED_VARIANCE (2 * 0.375f * 0.375f)
 
 /* Sets each frame's gain and merit, and the burst's white and noise, by the motions so far. */

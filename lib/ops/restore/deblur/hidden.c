@@ -2,6 +2,7 @@
  * transparency and above white. A wrong guess at it rings far into the picture, so it is solved
  * for, as in Reeves, "Fast image restoration without boundary artifacts" (2005). Each method can
  * then take the block as whole. */
+#include "math/totals.h"
 #include "ops/restore/deblur/problem.h"
 
 enum {

@@ -1,17 +1,9 @@
 #include "ops/restore/deblur/optics.h"
 
-#include "core/simd.h"
+#include "math/totals.h"
 
 /* Of the filter by which the methods are taken to spread noise. Tuned. */
 static const float spread_caution = 3e-4f;
-
-float calo_sum_of_products(calo_plane a, calo_plane b)
-{
-    vf sum = {0};
-    CALO_EACH_VECTOR (x, y, a)
-        sum += vf_at(a, x, y) * vf_at(b, x, y);
-    return vf_sum(sum);
-}
 
 void calo_optics_invert(const calo_optics *optics, float caution, calo_spectrum spectrum)
 {

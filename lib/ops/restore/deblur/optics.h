@@ -35,7 +35,4 @@ static inline float calo_bin_power(calo_bin bin)
     return bin.real * bin.real + bin.imaginary * bin.imaginary;
 }
 
-/* On the calling thread, of two planes whose width is a whole number of vectors. */
-float calo_sum_of_products(calo_plane a, calo_plane b) CALO_PER_ISA(calo_sum_of_products);
-
 #endif

@@ -7,6 +7,7 @@
  * subtracted before the picture itself is denoised. For speed, patches start on every second pixel,
  * or every fourth in chroma's first stage. */
 #include "core/simd.h"
+#include "math/planes.h"
 #include "math/pyramid.h"
 #include "math/sliding_dct.h"
 #include "ops/restore/denoise/methods.h"
@@ -133,14 +134,11 @@ calo_status calo_denoise_quick_dct(calo_context *ctx, const calo_noisy *noisy, c
     dct_job job = {noisy, .to = to};
     calo_job shrink = calo_shrink_job(to->width, to->height, FACTOR);
     const int colours = calo_colours(to);
-    const size_t footprint = calo_plane_footprint(shrink.width, shrink.height);
-    CALO_SCOPED float *memory = calo_alloc(ctx, 2 * colours * footprint, sizeof *memory);
-    if (!memory)
-        return CALO_SYSTEM_FAILURE;
+    CALO_SCOPED calo_planes planes = {0};
+    CALO_TRY(calo_planes_new(ctx, shrink.width, shrink.height, 2 * colours, &planes));
     for (int c = 0; c < colours; c++) {
-        job.small[c] = calo_plane_at(memory + c * footprint, shrink.width, shrink.height);
-        job.blotches[c] =
-            calo_plane_at(memory + (colours + c) * footprint, shrink.width, shrink.height);
+        job.small[c] = calo_planes_take(&planes);
+        job.blotches[c] = calo_planes_take(&planes);
     }
     shrink.run = shrink_tile;
     shrink.data = &job;

@@ -6,6 +6,7 @@
  * across the picture, is denoised at the finest scale alone. */
 #include "core/simd.h"
 #include "math/fft.h"
+#include "math/planes.h"
 #include "math/sliding_dct.h"
 #include "ops/restore/denoise/methods.h"
 
@@ -115,13 +116,11 @@ static void store_tile(calo_tile *tile, const void *data)
 calo_status calo_denoise_dct_pyramid(calo_context *ctx, const calo_noisy *noisy, calo_image *to)
 {
     const int colours = calo_colours(to);
-    const size_t footprint = calo_plane_footprint(to->width, to->height);
-    CALO_SCOPED float *memory = calo_alloc(ctx, colours * footprint, sizeof *memory);
-    if (!memory)
-        return CALO_SYSTEM_FAILURE;
+    CALO_SCOPED calo_planes planes = {0};
+    CALO_TRY(calo_planes_new(ctx, to->width, to->height, colours, &planes));
     picture_job job = {noisy, .to = to};
     for (int c = 0; c < colours; c++)
-        job.channels[c] = calo_plane_at(memory + c * footprint, to->width, to->height);
+        job.channels[c] = calo_planes_take(&planes);
     CALO_TRY(calo_tiles(ctx, &(calo_job){to->width, to->height, load_tile, &job}));
     for (int c = 0; c < colours; c++) {
         CALO_TRY(denoise_channel(ctx, job.channels[c], noisy->noise.sigma[0][0][0]));

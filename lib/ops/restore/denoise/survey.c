@@ -3,6 +3,7 @@
 #include "core/random.h"
 #include "core/simd.h"
 #include "math/quantile.h"
+#include "math/totals.h"
 
 enum {
     SIDE = CALO_SURVEY_SIDE,
@@ -18,14 +19,6 @@ typedef struct survey_job {
     int across, down;
     calo_surveyed *patches;
 } survey_job;
-
-static float mean_of(calo_plane plane)
-{
-    vf sum = {0};
-    CALO_EACH_VECTOR (x, y, plane)
-        sum += vf_keep(vf_first(plane.width - x), vf_at(plane, x, y));
-    return vf_sum(sum) / (float)(plane.width * plane.height);
-}
 
 static float share_equal(calo_plane plane, float value)
 {
@@ -163,7 +156,8 @@ static calo_surveyed survey_patch(calo_tile *tile, const calo_noisy *noisy, int 
         return (calo_surveyed){0};
 
     calo_noisy_convert(noisy, &block);
-    calo_surveyed patch = {mean_of(block.colour[0]) * calo_brightness_per_luma(block.colours)};
+    calo_surveyed patch = {calo_plane_mean(block.colour[0]) *
+                           calo_brightness_per_luma(block.colours)};
     const bool bordered = meets_border(block.colour[0]);
     patch.calm = calm_energy(block.colour[0], clipped);
     patch.clips = clipped.pixels > few_clipped;

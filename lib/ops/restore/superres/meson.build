@@ -1,3 +1,1 @@
-simd_sources += files('enlarge.c', 'fusion.c', 'gather.c', 'solve.c')
-simd_sources += files('enlarge.c')
-simd_sources += files('learned.c')
+simd_sources += files('enlarge.c', 'fusion.c', 'gather.c', 'learned.c', 'solve.c')

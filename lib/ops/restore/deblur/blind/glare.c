@@ -3,6 +3,7 @@
 #include "core/simd.h"
 #include "math/blur.h"
 #include "math/distance.h"
+#include "math/planes.h"
 #include "ops/restore/deblur/blind/parts.h"
 
 /* Tuned on shaken photographs with lamps or clipped skies. The first two are in kernel lengths. */
@@ -19,11 +20,9 @@ static float count_above(calo_plane plane, float level)
 
 static calo_status widen_distrust(calo_context *ctx, calo_plane trust, float radius)
 {
-    CALO_SCOPED calo_image *mask = NULL;
-    CALO_TRY(calo_image_wrap(ctx, trust.width, trust.height, 1, CALO_F32, trust.data,
-                             trust.stride * sizeof(float), &mask));
+    const calo_image mask = calo_plane_as_image(trust);
     CALO_SCOPED calo_plane distance = {0};
-    CALO_TRY(calo_signed_distance(ctx, mask, radius + 2, &distance));
+    CALO_TRY(calo_signed_distance(ctx, &mask, radius + 2, &distance));
     const float least = LEAST_KEPT * count_above(distance, 0);
     while (radius > 1 && count_above(distance, radius) < least)
         radius *= 0.8f;

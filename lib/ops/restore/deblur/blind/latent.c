@@ -7,7 +7,7 @@
  * kernel in use, and a kernel fitted to it is not drawn towards "no blur". */
 #include "math/spectrum.h"
 #include "ops/restore/deblur/blind/parts.h"
-#include "ops/restore/deblur/problem.h"
+#include "ops/restore/deblur/optics.h"
 
 /* All tuned on photographs that were blurred by random trails. */
 
@@ -56,10 +56,8 @@ static float noise_of(calo_spectrum spectrum)
 {
     double sum = 0, count = 0;
     for (int y = spectrum.height * 3 / 8; y < spectrum.height * 5 / 8; y++)
-        for (int x = spectrum.width * 3 / 8; x < spectrum.width / 2; x++, count++) {
-            const calo_bin bin = calo_spectrum_row(spectrum, y)[x];
-            sum += bin.real * bin.real + bin.imaginary * bin.imaginary;
-        }
+        for (int x = spectrum.width * 3 / 8; x < spectrum.width / 2; x++, count++)
+            sum += calo_bin_power(calo_spectrum_row(spectrum, y)[x]);
     return (float)(sum / count / spectrum.width / spectrum.height);
 }
 

@@ -2,6 +2,7 @@
  * finer scale starts from the last one's kernel with some room around it, so the kernel finds its
  * own size. */
 #include "core/simd.h"
+#include "math/planes.h"
 #include "ops/restore/deblur/blind/parts.h"
 
 /* Scales are counted from full size, and two of them make an octave. */
@@ -79,14 +80,13 @@ static calo_status refine(calo_context *ctx, const calo_subject *subject, double
     round_job job = {windows, .kernel = kernel, .pruning = &work->pruning};
 
     const int width = 2 * kernel.width - 1, height = 2 * kernel.height - 1;
-    const size_t each = calo_plane_footprint(width, height);
-    CALO_SCOPED float *memory = calo_alloc(ctx, 2 * each * windows->count, sizeof *memory);
-    if (!memory)
-        return CALO_SYSTEM_FAILURE;
-    for (int i = 0; i < windows->count; i++)
-        job.equations[i] = (calo_equations){
-            calo_plane_at(memory + 2 * each * i, width, height),
-            calo_plane_at(memory + 2 * each * i + each, kernel.width, kernel.height)};
+    const calo_rect taps = {0, 0, kernel.width, kernel.height};
+    CALO_SCOPED calo_planes planes = {0};
+    CALO_TRY(calo_planes_new(ctx, width, height, 2 * windows->count, &planes));
+    for (int i = 0; i < windows->count; i++) {
+        job.equations[i].self = calo_planes_take(&planes);
+        job.equations[i].cross = calo_plane_crop(calo_planes_take(&planes), taps);
+    }
     CALO_SCOPED calo_fft_plan *trail_plan = NULL;
     CALO_TRY(calo_trail_plan(ctx, &job.equations[0], &trail_plan));
     job.trail_plan = trail_plan;

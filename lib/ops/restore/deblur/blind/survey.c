@@ -5,6 +5,7 @@
  * slope after a further blur, so that the edge's own contrast cancels. */
 #include "core/simd.h"
 #include "math/blur.h"
+#include "math/totals.h"
 #include "ops/restore/deblur/blind/parts.h"
 
 /* Light from which a pixel counts as clipped. JPEG leaves white a little uneven. */
@@ -45,14 +46,6 @@ VF_INLINE void slopes_at(calo_plane plane, int x, int y, vf slope[CALO_DIRECTION
     slope[3] = (slope[0] - slope[1]) * (float)M_SQRT1_2;
 }
 
-VF_INLINE float greatest(vf v)
-{
-    float most = v[0];
-    for (int i = 1; i < VF_LANES; i++)
-        most = calo_maxf(most, v[i]);
-    return most;
-}
-
 static calo_cell measure_cell(calo_plane fine, calo_plane coarse)
 {
     vf steepest[2][CALO_DIRECTIONS] = {0}, xx = {0}, xy = {0}, yy = {0};
@@ -69,8 +62,8 @@ static calo_cell measure_cell(calo_plane fine, calo_plane coarse)
     }
     calo_cell cell = {.xx = vf_sum(xx), .xy = vf_sum(xy), .yy = vf_sum(yy)};
     for (int d = 0; d < CALO_DIRECTIONS; d++) {
-        cell.fine[d] = greatest(steepest[0][d]);
-        cell.coarse[d] = greatest(steepest[1][d]);
+        cell.fine[d] = vf_greatest(steepest[0][d]);
+        cell.coarse[d] = vf_greatest(steepest[1][d]);
     }
     return cell;
 }
