@@ -1,5 +1,5 @@
-/* Rows, then columns, each by a one-dimensional plan that all tiles share. So the threads are the
- * tile engine's, and their number does not change the plan or the result. */
+/* Rows, then columns, each by a one-dimensional plan. FFTW starts no threads of its own, so their
+ * number changes neither a plan nor the result. */
 #include "math/fft.h"
 
 #include <fftw3.h>
@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum {
-    BAND = CALO_MAX_LANES /* rows or columns in a tile */
+    BAND = CALO_MAX_LANES /* lines that are transformed together */
 };
 
 /* Only executing a plan is thread-safe. */
@@ -106,109 +106,56 @@ calo_status calo_fft_plan_new(calo_context *ctx, int width, int height, calo_fft
     return CALO_OK;
 }
 
-/* The three steps, each over a range of rows or columns. */
-
-typedef struct transform {
-    const calo_fft_plan *plan;
-    calo_plane plane;
-    calo_spectrum spectrum;
-    fftwf_plan columns;
-} transform;
-
 static int way_for(float *row)
 {
     return fftwf_alignment_of(row) == 0 ? STRAIGHT : IN_PLACE;
 }
 
-static void rows_forward(const transform *job, int first, int count)
+static void transform_columns(fftwf_plan columns, calo_spectrum spectrum)
 {
-    const int width = job->plane.width, used = width / 2 + 1;
-    for (int y = first; y < first + count; y++) {
-        calo_bin *bins = calo_spectrum_row(job->spectrum, y);
-        float *samples = calo_row(job->plane, y);
-        const int way = way_for(samples);
-        if (way == IN_PLACE)
-            samples = memcpy(bins, samples, width * sizeof *samples);
-        fftwf_execute_dft_r2c(job->plan->row_forward[way], samples, (fftwf_complex *)bins);
-        memset(bins + used, 0, (job->spectrum.stride - used) * sizeof *bins);
-    }
-}
-
-static void rows_back(const transform *job, int first, int count)
-{
-    const float scale = 1 / ((float)job->plane.width * (float)job->plane.height);
-    const int width = job->plane.width;
-    for (int y = first; y < first + count; y++) {
-        fftwf_complex *bins = (fftwf_complex *)calo_spectrum_row(job->spectrum, y);
-        float *out = calo_row(job->plane, y);
-        const int way = way_for(out);
-        float *samples = way == IN_PLACE ? (float *)bins : out;
-        fftwf_execute_dft_c2r(job->plan->row_back[way], bins, samples);
-        for (int x = 0; x < width; x++)
-            out[x] = samples[x] * scale;
-    }
-}
-
-static void columns(const transform *job, int first, int count)
-{
-    for (int x = first; x < first + count; x += BAND) {
-        fftwf_complex *band = (fftwf_complex *)job->spectrum.bins + x;
-        fftwf_execute_dft(job->columns, band, band);
+    for (int x = 0; x <= spectrum.width / 2; x += BAND) {
+        fftwf_complex *band = (fftwf_complex *)spectrum.bins + x;
+        fftwf_execute_dft(columns, band, band);
     }
 }
 
 void calo_fft_forward(const calo_fft_plan *plan, calo_plane plane, calo_spectrum spectrum)
 {
-    const transform job = {plan, plane, spectrum, plan->columns_forward};
-    rows_forward(&job, 0, plane.height);
-    columns(&job, 0, plane.width / 2 + 1);
+    const int used = plane.width / 2 + 1;
+    for (int y = 0; y < plane.height; y++) {
+        calo_bin *bins = calo_spectrum_row(spectrum, y);
+        float *samples = calo_row(plane, y);
+        const int way = way_for(samples);
+        if (way == IN_PLACE)
+            samples = memcpy(bins, samples, plane.width * sizeof *samples);
+        fftwf_execute_dft_r2c(plan->row_forward[way], samples, (fftwf_complex *)bins);
+        memset(bins + used, 0, (spectrum.stride - used) * sizeof *bins);
+    }
+    transform_columns(plan->columns_forward, spectrum);
 }
 
 void calo_fft_backward(const calo_fft_plan *plan, calo_spectrum spectrum, calo_plane plane)
 {
-    const transform job = {plan, plane, spectrum, plan->columns_back};
-    columns(&job, 0, plane.width / 2 + 1);
-    rows_back(&job, 0, plane.height);
-}
-
-/* One step, shared out among the threads. */
-typedef struct pass {
-    const transform *job;
-    void (*step)(const transform *job, int first, int count);
-} pass;
-
-static void run_band(calo_tile *tile, const void *data)
-{
-    const pass *shared = data;
-    shared->step(shared->job, tile->area.x, tile->area.width);
-}
-
-static calo_status run_pass(calo_context *ctx, pass shared, int count)
-{
-    return calo_tiles(ctx, &(calo_job){count, 1, run_band, &shared, BAND, 1});
+    const float scale = 1 / ((float)plane.width * (float)plane.height);
+    transform_columns(plan->columns_back, spectrum);
+    for (int y = 0; y < plane.height; y++) {
+        fftwf_complex *bins = (fftwf_complex *)calo_spectrum_row(spectrum, y);
+        float *out = calo_row(plane, y);
+        const int way = way_for(out);
+        float *samples = way == IN_PLACE ? (float *)bins : out;
+        fftwf_execute_dft_c2r(plan->row_back[way], bins, samples);
+        for (int x = 0; x < plane.width; x++)
+            out[x] = samples[x] * scale;
+    }
 }
 
 calo_status calo_fft(calo_context *ctx, calo_plane plane, calo_spectrum *spectrum)
 {
-    CALO_SCOPED calo_spectrum made = {0};
     CALO_SCOPED calo_fft_plan *plan = NULL;
-    CALO_TRY(calo_spectrum_new(ctx, plane.width, plane.height, &made));
     CALO_TRY(calo_fft_plan_new(ctx, plane.width, plane.height, &plan));
-    const transform job = {plan, plane, made, plan->columns_forward};
-    CALO_TRY(run_pass(ctx, (pass){&job, rows_forward}, plane.height));
-    CALO_TRY(run_pass(ctx, (pass){&job, columns}, plane.width / 2 + 1));
-    *spectrum = made;
-    spectrum->bins = CALO_TAKE(made.bins);
+    CALO_TRY(calo_spectrum_new(ctx, plane.width, plane.height, spectrum));
+    calo_fft_forward(plan, plane, *spectrum);
     return CALO_OK;
-}
-
-calo_status calo_fft_inverse(calo_context *ctx, calo_spectrum spectrum, calo_plane plane)
-{
-    CALO_SCOPED calo_fft_plan *plan = NULL;
-    CALO_TRY(calo_fft_plan_new(ctx, plane.width, plane.height, &plan));
-    const transform job = {plan, plane, spectrum, plan->columns_back};
-    CALO_TRY(run_pass(ctx, (pass){&job, columns}, plane.width / 2 + 1));
-    return run_pass(ctx, (pass){&job, rows_back}, plane.height);
 }
 
 /* The cosine transform of all rows, or of all columns. */

@@ -27,16 +27,12 @@ static inline calo_bin *calo_spectrum_row(calo_spectrum spectrum, int v)
     return spectrum.bins + v * spectrum.stride;
 }
 
-/* Whole planes, on all threads. */
-
-/* A new spectrum. The plane is taken to repeat. */
+/* A new spectrum, on the calling thread. The plane is taken to repeat. */
 calo_status calo_fft(calo_context *ctx, calo_plane plane, calo_spectrum *spectrum);
 
-/* The way back, into a plane of the spectrum's size. It leaves the bins undefined. */
-calo_status calo_fft_inverse(calo_context *ctx, calo_spectrum spectrum, calo_plane plane);
-
-/* The cosine transform (DCT-II) and the way back, in place. Sample (u, v) is for u / 2 cycles
- * across and v / 2 down. Sample (0, 0) is the mean, so a corner is that of a smaller copy. */
+/* The cosine transform (DCT-II) and the way back, in place and on all threads. Sample (u, v) is for
+ * u / 2 cycles across and v / 2 down. Sample (0, 0) is the mean, so a corner is that of a smaller
+ * copy. */
 calo_status calo_cosine_transform(calo_context *ctx, calo_plane plane);
 calo_status calo_cosine_inverse(calo_context *ctx, calo_plane plane);
 

@@ -45,7 +45,9 @@ START_TEST(the_inverse_gives_the_plane_back)
     calo_plane_fill(back, 0);
     CALO_SCOPED calo_spectrum spectrum = {0};
     OK(calo_fft(ctx, plane, &spectrum));
-    OK(calo_fft_inverse(ctx, spectrum, back));
+    CALO_SCOPED calo_fft_plan *plan = NULL;
+    OK(calo_fft_plan_new(ctx, width, height, &plan));
+    calo_fft_backward(plan, spectrum, back);
     double error = 0;
     for (int y = 0; y < height; y++)
         for (int x = 0; x < width; x++)
