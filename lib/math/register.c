@@ -273,8 +273,8 @@ static calo_status refine(calo_context *ctx, pursuit *p, int level, calo_motion 
         if (p->matches[i].scale > 0)
             p->matches[count++] = p->matches[i];
     p->latest = count - earlier;
-    const calo_evidence evidence = {p->matches, count, p->from->image->width,
-                                    p->from->image->height};
+    const calo_motion_evidence evidence = {p->matches, count, p->from->image->width,
+                                           p->from->image->height};
     return calo_fit_motion(ctx, evidence, most, &p->found);
 }
 

@@ -20,9 +20,9 @@ calo_sweep *calo_sweep_new(calo_tile *tile, const calo_grid *grid, bool up)
             vf_store(calo_ring_row(&sweep->inverse, y) + x, vf_splat(CALO_OPEN_INVERSE));
     if (up && grid->coarser)
         sweep->coarse = calo_field_load(tile, grid->coarser->solution,
-                                        calo_rect_grow(calo_rect_halve(sweep->window), 1));
+                                        calo_rect_grow(calo_coarser_area(sweep->window), 1));
     else if (grid->coarser)
-        sweep->coarse = calo_field_part(grid->coarser->residual, calo_rect_halve(tile->area));
+        sweep->coarse = calo_field_part(grid->coarser->residual, calo_coarser_area(tile->area));
     return sweep;
 }
 

@@ -45,14 +45,14 @@ static double centre(int cell, double step, int pixels)
     return (cell * step + fmin((cell + 1) * step, pixels)) / 2;
 }
 
-static calo_status lay_axis(calo_context *ctx, int pixels, int step, calo_axis *axis)
+static calo_status lay_axis(calo_context *ctx, int pixels, int step, calo_grid_axis *axis)
 {
     const int cells = calo_pieces(pixels, step), length = cells + 2 * AXIS_MARGIN;
     float *storage = calo_alloc_zeroed(ctx, 3 * (size_t)length, sizeof(float));
     if (!storage)
         return CALO_SYSTEM_FAILURE;
     float *first = storage + AXIS_MARGIN;
-    *axis = (calo_axis){storage, first, first + length, first + 2 * length};
+    *axis = (calo_grid_axis){storage, first, first + length, first + 2 * length};
     for (int i = 0; i < cells; i++) {
         double at = centre(i, step, pixels), nearest = centre(i / 2, 2 * step, pixels);
         axis->size[i] = (float)(2 * (at / step - i));
@@ -199,8 +199,8 @@ static void drain_tile(calo_tile *tile, const void *data)
 {
     const calo_grid *grid = data;
     const calo_rect area = tile->area, window = calo_window_around(area);
-    const calo_plane currents = calo_field_part(grid->coarser->residual, calo_rect_halve(area));
-    const calo_plane volumes = calo_field_part(grid->coarser->solution, calo_rect_halve(area));
+    const calo_plane currents = calo_field_part(grid->coarser->residual, calo_coarser_area(area));
+    const calo_plane volumes = calo_field_part(grid->coarser->solution, calo_coarser_area(area));
     calo_plane current = calo_field_load(tile, grid->inverse, window);
     grid->open[tile->index] = is_open(current);
     if (grid->open[tile->index]) {

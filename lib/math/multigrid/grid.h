@@ -10,16 +10,16 @@
 
 /* The columns or the rows of a grid. The last may be narrower than the rest, which is what lets a
  * picture of any size be halved. Beyond the grid, all three arrays hold zeros. */
-typedef struct calo_axis {
+typedef struct calo_grid_axis {
     float *storage;
     float *size; /* 1 for a whole cell */
     float *link; /* one over the distance from the cell before */
     float *lean; /* in interpolation, the weight of the second nearest coarse cell */
-} calo_axis;
+} calo_grid_axis;
 
 typedef struct calo_grid {
     calo_patches *patches;
-    calo_axis columns, rows;
+    calo_grid_axis columns, rows;
     calo_field inverse;            /* one over the diagonal, or 0 where the cell is fixed */
     bool *open;                    /* for each slot: its window meets no tie and no edge */
     calo_field residual, solution; /* of one cycle; the finest grid has none of its own */
@@ -50,7 +50,7 @@ static inline calo_plane calo_window_core(calo_plane window, calo_rect patch)
 }
 
 /* The cells of the next grid that cover a patch or a window. */
-static inline calo_rect calo_rect_halve(calo_rect area)
+static inline calo_rect calo_coarser_area(calo_rect area)
 {
     return (calo_rect){area.x / 2, area.y / 2, calo_pieces(area.width, 2),
                        calo_pieces(area.height, 2)};

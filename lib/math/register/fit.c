@@ -27,7 +27,7 @@ typedef struct constraint {
 } constraint;
 
 typedef struct problem {
-    calo_evidence evidence;
+    calo_motion_evidence evidence;
     constraint *constraints;
     float *scratch; /* one for each match */
 } problem;
@@ -232,7 +232,7 @@ static void choose_motion(const problem *p, calo_homography map, calo_motion mos
         found->motion = CALO_STILL;
 }
 
-calo_status calo_fit_motion(calo_context *ctx, calo_evidence evidence, calo_motion most,
+calo_status calo_fit_motion(calo_context *ctx, calo_motion_evidence evidence, calo_motion most,
                             calo_registration *found)
 {
     if (evidence.count < FEWEST_AGREEING)

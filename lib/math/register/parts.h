@@ -52,14 +52,14 @@ calo_likeness calo_liken_patch(calo_tile *tile, const calo_level_pair *pair, cal
     CALO_PER_ISA(calo_liken_patch);
 
 /* Matches between frames of one size, in their full-size pixels, from the finest level down. */
-typedef struct calo_evidence {
+typedef struct calo_motion_evidence {
     const calo_match *matches;
     int count;
     int width, height;
-} calo_evidence;
+} calo_motion_evidence;
 
 /* Improves the map and the motion in `found`, or leaves them if too few matches agree. */
-calo_status calo_fit_motion(calo_context *ctx, calo_evidence evidence, calo_motion most,
+calo_status calo_fit_motion(calo_context *ctx, calo_motion_evidence evidence, calo_motion most,
                             calo_registration *found);
 
 #endif

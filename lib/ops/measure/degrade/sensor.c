@@ -192,7 +192,7 @@ static void meter_tile(calo_tile *tile, const void *data)
     tile->sums[LIT_PIXELS] = vf_sum(lit_pixels);
 }
 
-calo_status calo_meter(calo_context *ctx, const calo_image *radiance, double *gain)
+calo_status calo_gain_to_mid_grey(calo_context *ctx, const calo_image *radiance, double *gain)
 {
     const double mid_grey = 0.18;
     double sums[SUM_COUNT];

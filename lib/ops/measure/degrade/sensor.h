@@ -29,8 +29,8 @@ calo_status calo_record(calo_context *ctx, const calo_image *light,
     CALO_PER_ISA(calo_record);
 
 /* The gain that makes a scene's typical luminance mid grey. */
-calo_status calo_meter(calo_context *ctx, const calo_image *radiance, double *gain)
-    CALO_PER_ISA(calo_meter);
+calo_status calo_gain_to_mid_grey(calo_context *ctx, const calo_image *radiance, double *gain)
+    CALO_PER_ISA(calo_gain_to_mid_grey);
 
 /* A hash of a few hundred samples, which is the same at any depth. */
 uint64_t calo_fingerprint(const calo_image *image) CALO_PER_ISA(calo_fingerprint);

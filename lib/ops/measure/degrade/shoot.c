@@ -263,7 +263,7 @@ static calo_status choose_exposure(calo_context *ctx, shoot *s, calo_result *res
     s->seconds = isnan(p->exposure) ? 1 : p->exposure;
     if (!s->exposes || !isnan(p->exposure) || s->scene->kind != CALO_RADIANCE)
         return CALO_OK;
-    CALO_TRY(CALO_DISPATCH(calo_meter)(ctx, s->scene, &s->seconds));
+    CALO_TRY(CALO_DISPATCH(calo_gain_to_mid_grey)(ctx, s->scene, &s->seconds));
     char printed[32] = "";
     calo_append(printed, sizeof printed, "%.3g", fmin(fmax(s->seconds, 1e-12), 1e12));
     calo_parse_number(calo_span_of(printed), &s->seconds);

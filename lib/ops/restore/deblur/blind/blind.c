@@ -9,18 +9,18 @@
 /* All tuned on photographs that were sharp, soft, soft with a defocused background, or shaken. */
 
 /* Of calo_survey_softness, in square pixels. */
-static const float CRISP = 0.25f, MILD = 9;
-static const float MOST_CLUTTER = 0.85f;
+static const float crisp_softness = 0.25f, mild_softness = 9;
+static const float most_clutter = 0.85f;
 /* Of a verdict that convinces. The gap is its local clutter less its clutter. */
-static const float MOST_LOCAL = 0.84f, MOST_GAP = 0.085f, MOST_RINGING = 0.12f,
-                   MOST_UNDERSHOOT = 0.3f;
+static const float most_local = 0.84f, most_gap = 0.085f, most_ringing = 0.12f,
+                   most_undershoot = 0.3f;
 /* How much less clutter stored values must leave to be preferred to light. */
-static const float STORED_HANDICAP = 0.005f;
+static const float stored_handicap = 0.005f;
 /* A defocused background gives a round, filled kernel, far wider than the subject's edges. */
-static const float ROUND = 0.3f, FILLED = 0.25f, FAR_WIDER = 4;
-static const float LEAST_SPREAD = 3; /* square pixels; a filled kernel with less is softness */
+static const float round_from = 0.3f, filled_from = 0.25f, far_wider = 4;
+static const float least_spread = 3; /* square pixels; a filled kernel with less is softness */
 /* A kernel this full leaves no crisp trace of itself, so it must be about as wide as the edges. */
-static const float SOLID = 0.5f, WIDER = 2;
+static const float solid_from = 0.5f, wider = 2;
 
 enum {
     LEAST_SIDE = 48, /* of a picture with enough edges to go by */
@@ -30,7 +30,7 @@ enum {
 };
 
 typedef struct search {
-    const calo_survey *survey;
+    const calo_edge_survey *survey;
     calo_spread softness;
     int longest;
     bool certain; /* the user says that there is a shake */
@@ -50,16 +50,16 @@ static bool is_point(calo_plane kernel)
 static bool is_plausible(const search *s, calo_plane kernel)
 {
     const float fill = calo_trail_fill(kernel);
-    if (s->certain || fill < FILLED)
+    if (s->certain || fill < filled_from)
         return true;
     const calo_spread spread = calo_trail_spread(kernel);
     const float major = calo_spread_major(spread);
     const float softness = calo_spread_major(s->softness);
-    if (major <= LEAST_SPREAD)
+    if (major <= least_spread)
         return false;
-    if (fill > SOLID)
-        return major < WIDER * softness;
-    return calo_spread_minor(spread) < ROUND * major || major < FAR_WIDER * softness;
+    if (fill > solid_from)
+        return major < wider * softness;
+    return calo_spread_minor(spread) < round_from * major || major < far_wider * softness;
 }
 
 static calo_status try_shake(calo_context *ctx, const search *s, const calo_image *image,
@@ -106,8 +106,8 @@ static calo_status try_both_curves(calo_context *ctx, const search *s, const cal
     mark_as_linear(stored);
     CALO_SCOPED suspect other = {.on_stored = true};
     CALO_TRY(try_shake(ctx, s, stored, &other));
-    if (misfit(other.verdict) + STORED_HANDICAP < misfit(best->verdict) &&
-        (s->certain || other.verdict.clutter < MOST_CLUTTER))
+    if (misfit(other.verdict) + stored_handicap < misfit(best->verdict) &&
+        (s->certain || other.verdict.clutter < most_clutter))
         swap(best, &other);
     return CALO_OK;
 }
@@ -118,7 +118,7 @@ static calo_status likeliest_shake(calo_context *ctx, search s, const calo_image
     calo_stage(ctx, "looking for a shake", 0.4);
     CALO_TRY(try_both_curves(ctx, &s, image, best));
     const int reach = calo_maxi(best->kernel.width, best->kernel.height);
-    if (best->verdict.clutter < MOST_CLUTTER || 2 * reach <= s.longest ||
+    if (best->verdict.clutter < most_clutter || 2 * reach <= s.longest ||
         reach / 2 < SHORTEST_SHAKE)
         return CALO_OK;
     /* A pattern that repeats has passed for a long kernel. */
@@ -133,9 +133,9 @@ static calo_status likeliest_shake(calo_context *ctx, search s, const calo_image
 /* A true shake cleans every part of the picture about as much as the whole. */
 static bool convinces(calo_verdict verdict)
 {
-    return verdict.clutter < MOST_CLUTTER && verdict.local < MOST_LOCAL &&
-           verdict.local - verdict.clutter < MOST_GAP && verdict.ringing < MOST_RINGING &&
-           verdict.undershoot < MOST_UNDERSHOOT;
+    return verdict.clutter < most_clutter && verdict.local < most_local &&
+           verdict.local - verdict.clutter < most_gap && verdict.ringing < most_ringing &&
+           verdict.undershoot < most_undershoot;
 }
 
 /* Leaves `kernel` alone unless there is a shake to undo. */
@@ -145,7 +145,7 @@ static calo_status look_for_shake(calo_context *ctx, const search *s, calo_found
     CALO_SCOPED suspect best = {0};
     CALO_TRY(likeliest_shake(ctx, *s, found->image, &best));
     if (s->certain ? is_point(best.kernel) : !convinces(best.verdict)) {
-        found->doubtful = best.verdict.clutter < MOST_CLUTTER;
+        found->doubtful = best.verdict.clutter < most_clutter;
         return CALO_OK;
     }
     if (best.on_stored)
@@ -191,17 +191,17 @@ calo_status calo_find_blur(calo_context *ctx, const calo_image *image,
     if (calo_mini(image->width, image->height) < LEAST_SIDE)
         return calo_trail_point(ctx, kernel);
     calo_stage(ctx, "surveying the edges", 0.03);
-    CALO_SCOPED calo_survey survey = {0};
+    CALO_SCOPED calo_edge_survey survey = {0};
     CALO_TRY(calo_survey_edges(ctx, image, &survey));
     const search s = {&survey, calo_survey_softness(&survey),
                       longest_shake(image, params->max_shake), params->cause == CALO_DEBLUR_SHAKE};
     const float softness = calo_spread_major(s.softness);
 
-    if (s.certain || (params->cause == CALO_DEBLUR_ANY && softness > CRISP))
+    if (s.certain || (params->cause == CALO_DEBLUR_ANY && softness > crisp_softness))
         CALO_TRY(look_for_shake(ctx, &s, found, kernel));
     if (found->cause == CALO_DEBLUR_SHAKE)
         return CALO_OK;
-    if (s.certain || found->doubtful || softness <= CRISP || softness > MILD)
+    if (s.certain || found->doubtful || softness <= crisp_softness || softness > mild_softness)
         return calo_trail_point(ctx, kernel);
     found->cause = CALO_DEBLUR_SOFTNESS;
     return draw_gaussian(ctx, s.softness, kernel);

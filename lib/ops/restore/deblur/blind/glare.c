@@ -7,8 +7,8 @@
 #include "ops/restore/deblur/blind/parts.h"
 
 /* Tuned on shaken photographs with lamps or clipped skies. The first two are in kernel lengths. */
-static const float GLARE = 0.5f, SMOOTHING = 0.3f;
-static const float LEAST_KEPT = 0.6f; /* of the samples that are not clipped */
+static const float glare_radius = 0.5f, smoothing_sigma = 0.3f;
+static const float least_kept = 0.6f; /* of the samples that are not clipped */
 
 static float count_above(calo_plane plane, float level)
 {
@@ -23,7 +23,7 @@ static calo_status widen_distrust(calo_context *ctx, calo_plane trust, float rad
     const calo_image mask = calo_plane_as_image(trust);
     CALO_SCOPED calo_plane distance = {0};
     CALO_TRY(calo_signed_distance(ctx, &mask, radius + 2, &distance));
-    const float least = LEAST_KEPT * count_above(distance, 0);
+    const float least = least_kept * count_above(distance, 0);
     while (radius > 1 && count_above(distance, radius) < least)
         radius *= 0.8f;
     CALO_EACH_VECTOR (x, y, trust)
@@ -56,6 +56,6 @@ calo_status calo_hide_glare(calo_context *ctx, calo_light light, int reach)
 {
     if (count_above(light.trust, 0) == (float)(light.trust.width * light.trust.height))
         return CALO_OK;
-    CALO_TRY(widen_distrust(ctx, light.trust, GLARE * (float)reach));
-    return paint_over(ctx, light, 1 + SMOOTHING * (float)reach);
+    CALO_TRY(widen_distrust(ctx, light.trust, glare_radius * (float)reach));
+    return paint_over(ctx, light, 1 + smoothing_sigma * (float)reach);
 }

@@ -11,19 +11,19 @@
 
 /* All tuned on photographs that were blurred by random trails. */
 
-/* The prior is a mixture of Gaussians. Each has WIDENING times the variance of the last, and is
- * rarer by that to the power RARITY. */
+/* The prior is a mixture of Gaussians. Each has `widening` times the variance of the last, and is
+ * rarer by that to the power `rarity`. */
 enum {
     GAUSSIANS = 6,
     FIRST_STEPS = 3,
 };
-static const float NARROWEST = 0.06f, WIDENING = 4.5f, RARITY = 0.4f;
+static const float narrowest = 0.06f, widening = 4.5f, rarity = 0.4f;
 
-static const float NEWS = 0.8f; /* the share of a belief that one step replaces */
-static const float NOISE_MARGIN = 1.2f;
-static const float INERTIA = 2;      /* of the kernel, at frequencies where edges say little */
-static const float OVERSHOOT = 1.2f; /* of the kernel's step */
-static const float SHADING = 0.005f; /* the roughness below which a frequency is left out */
+static const float news_share = 0.8f; /* the share of a belief that one step replaces */
+static const float noise_margin = 1.2f;
+static const float inertia = 2;      /* of the kernel, at frequencies where edges say little */
+static const float overshoot = 1.2f; /* of the kernel's step */
+static const float shading = 0.005f; /* the roughness below which a frequency is left out */
 
 typedef struct latent {
     const calo_fft_plan *plan;
@@ -78,7 +78,7 @@ static latent latent_new(calo_tile *tile, const calo_fft_plan *plan, calo_window
     const latent l = {
         .plan = plan,
         .window = window,
-        .noise = slack + NOISE_MARGIN * window->noise,
+        .noise = slack + noise_margin * window->noise,
         .picture = calo_tile_plane(tile, width, height),
         .scrap = calo_tile_plane(tile, width, height),
         .across = calo_tile_plane(tile, width, height),
@@ -153,9 +153,9 @@ typedef struct mixture {
 static mixture mixture_under(float noise)
 {
     mixture m;
-    float variance = NARROWEST;
-    for (int i = 0; i < GAUSSIANS; i++, variance *= WIDENING) {
-        m.odds[i] = -RARITY * log2f(variance) - log2f(variance + noise);
+    float variance = narrowest;
+    for (int i = 0; i < GAUSSIANS; i++, variance *= widening) {
+        m.odds[i] = -rarity * log2f(variance) - log2f(variance + noise);
         m.rate[i] = (float)M_LOG2E / (2 * (variance + noise));
         m.gain[i] = variance / (variance + noise);
     }
@@ -195,11 +195,12 @@ static void believe(const latent *l, float noise, float repeated)
 {
     calo_window *window = l->window;
     const calo_plane across = window->across, down = window->down;
-    window->doubt = calo_lerpf(window->doubt, noise * repeated / (1 - repeated), NEWS);
+    window->doubt = calo_lerpf(window->doubt, noise * repeated / (1 - repeated), news_share);
     CALO_EACH_VECTOR (x, y, across) {
-        const vf gain = (vf_at(l->scrap, x, y) - repeated) * (NEWS / (1 - repeated));
-        vf_put(across, x, y, (1 - NEWS) * vf_at(across, x, y) + gain * vf_at(l->across, x, y));
-        vf_put(down, x, y, (1 - NEWS) * vf_at(down, x, y) + gain * vf_at(l->down, x, y));
+        const vf gain = (vf_at(l->scrap, x, y) - repeated) * (news_share / (1 - repeated));
+        vf_put(across, x, y,
+               (1 - news_share) * vf_at(across, x, y) + gain * vf_at(l->across, x, y));
+        vf_put(down, x, y, (1 - news_share) * vf_at(down, x, y) + gain * vf_at(l->down, x, y));
     }
     for (int y = 0; y < across.height; y++)
         calo_row(across, y)[-1] = calo_row(across, y)[across.width - 1];
@@ -223,7 +224,7 @@ static void exchange_opinions(const latent *l, int times)
 
 /* What was seen is the kernel times the believed picture, plus noise, plus the blurred texture that
  * the belief lacks. Each frequency counts by the inverse of the variance of those two. */
-static void write_equations(const latent *l, const calo_equations *equations)
+static void write_equations(const latent *l, const calo_kernel_equations *equations)
 {
     const calo_window *window = l->window;
     const float samples = (float)(window->seen.width * window->seen.height);
@@ -232,13 +233,13 @@ static void write_equations(const latent *l, const calo_equations *equations)
         const vf sharp = vf_bins_at(window->guide, x, y) / roughness;
         const vf texture = window->doubt / roughness, blurred = vf_bins_power(kernel) * texture;
         const vf certainty = 1 / (l->noise + blurred);
-        const vf weight = certainty * roughness / (samples * (roughness + SHADING));
+        const vf weight = certainty * roughness / (samples * (roughness + shading));
         const vf self =
-            weight * (vf_bins_power(sharp) + INERTIA * samples * texture * blurred * certainty);
+            weight * (vf_bins_power(sharp) + inertia * samples * texture * blurred * certainty);
         const vf misfit = vf_bins_at(window->filled, x, y) - vf_bins_times(kernel, sharp);
         const vf step = weight * vf_bins_times(vf_bins_conjugate(sharp), misfit);
         vf_bins_put(l->work, x, y, (self + vf_bins_conjugate(self)) / 2);
-        vf_bins_put(l->blurred, x, y, self * kernel + OVERSHOOT * step);
+        vf_bins_put(l->blurred, x, y, self * kernel + overshoot * step);
     }
     calo_fft_backward(l->plan, l->work, l->scrap);
     calo_unwrap_centred(l->scrap, equations->self);
@@ -247,7 +248,7 @@ static void write_equations(const latent *l, const calo_equations *equations)
 }
 
 void calo_latent_step(calo_tile *tile, const calo_fft_plan *plan, calo_window *window,
-                      calo_plane kernel, float slack, const calo_equations *equations)
+                      calo_plane kernel, float slack, const calo_kernel_equations *equations)
 {
     const bool first = window->doubt == 0;
     if (first)

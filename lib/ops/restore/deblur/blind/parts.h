@@ -30,15 +30,15 @@ enum {
     CALO_DIRECTIONS = 4, /* across, down, and the falling and rising diagonals */
 };
 
-typedef struct calo_cell {
+typedef struct calo_edge_cell {
     float fine[CALO_DIRECTIONS], coarse[CALO_DIRECTIONS]; /* the steepest slopes, at two scales */
     float xx, xy, yy;                                     /* the structure tensor */
-} calo_cell;
+} calo_edge_cell;
 
-typedef struct calo_survey {
-    calo_cell *cells; /* for CALO_SCOPED; in reading order */
+typedef struct calo_edge_survey {
+    calo_edge_cell *cells; /* for CALO_SCOPED; in reading order */
     int across, down;
-} calo_survey;
+} calo_edge_survey;
 
 /* Luminance, and how far each pixel obeys the blur: 1, or 0 where it is clipped or transparent. */
 typedef struct calo_light {
@@ -49,15 +49,16 @@ typedef struct calo_light {
 calo_light calo_light_of(calo_tile *tile, const calo_image *image, const calo_block *block)
     CALO_PER_ISA(calo_light_of);
 
-calo_status calo_survey_edges(calo_context *ctx, const calo_image *image, calo_survey *survey)
+calo_status calo_survey_edges(calo_context *ctx, const calo_image *image, calo_edge_survey *survey)
     CALO_PER_ISA(calo_survey_edges);
 
 /* How much an area of the picture can tell about a kernel: its edges, in their weakest direction.
  */
-float calo_survey_worth(const calo_survey *survey, calo_rect area) CALO_PER_ISA(calo_survey_worth);
+float calo_survey_worth(const calo_edge_survey *survey, calo_rect area)
+    CALO_PER_ISA(calo_survey_worth);
 
 /* The Gaussian that would make perfect edges as soft as the picture's steepest. */
-calo_spread calo_survey_softness(const calo_survey *survey) CALO_PER_ISA(calo_survey_softness);
+calo_spread calo_survey_softness(const calo_edge_survey *survey) CALO_PER_ISA(calo_survey_softness);
 
 /* glare.c: clipped lights. */
 
@@ -72,11 +73,12 @@ typedef struct calo_subject {
     calo_image *small; /* for CALO_SCOPED: the light, `factor` times smaller, or NULL */
     int factor;
     const calo_image *image;
-    const calo_survey *survey;
+    const calo_edge_survey *survey;
 } calo_subject;
 
-calo_status calo_subject_new(calo_context *ctx, const calo_image *image, const calo_survey *survey,
-                             calo_subject *subject) CALO_PER_ISA(calo_subject_new);
+calo_status calo_subject_new(calo_context *ctx, const calo_image *image,
+                             const calo_edge_survey *survey, calo_subject *subject)
+    CALO_PER_ISA(calo_subject_new);
 
 /* A window's planes repeat. Beyond what was seen lies a gap, so that no blur spans the join. */
 typedef struct calo_window {
@@ -111,15 +113,15 @@ calo_status calo_windows_choose(calo_context *ctx, const calo_subject *subject, 
 /* latent.c: the sharp picture behind a window, and what it says about the kernel. */
 
 /* The normal equations of a kernel. Each plane has its origin in the middle. */
-typedef struct calo_equations {
+typedef struct calo_kernel_equations {
     calo_plane self;  /* for each offset between two taps */
     calo_plane cross; /* for each tap */
-} calo_equations;
+} calo_kernel_equations;
 
 /* Improves the window's beliefs, and fills in the equations of a better kernel. `slack` is the
  * variance that is allowed, beyond the noise, for errors in `kernel`. */
 void calo_latent_step(calo_tile *tile, const calo_fft_plan *plan, calo_window *window,
-                      calo_plane kernel, float slack, const calo_equations *equations)
+                      calo_plane kernel, float slack, const calo_kernel_equations *equations)
     CALO_PER_ISA(calo_latent_step);
 
 /* A new tile plane with the sharp picture that a kernel gives, on the scale of `seen`. */
@@ -140,12 +142,13 @@ typedef struct calo_pruning {
 calo_status calo_trail_point(calo_context *ctx, calo_plane *kernel) CALO_PER_ISA(calo_trail_point);
 
 /* The plan that calo_trail_fit needs for these equations. */
-calo_status calo_trail_plan(calo_context *ctx, const calo_equations *equations,
+calo_status calo_trail_plan(calo_context *ctx, const calo_kernel_equations *equations,
                             calo_fft_plan **plan) CALO_PER_ISA(calo_trail_plan);
 
 /* Moves `kernel` to the trail that best fits the equations. */
-void calo_trail_fit(calo_tile *tile, const calo_fft_plan *plan, const calo_equations *equations,
-                    const calo_pruning *pruning, calo_plane kernel) CALO_PER_ISA(calo_trail_fit);
+void calo_trail_fit(calo_tile *tile, const calo_fft_plan *plan,
+                    const calo_kernel_equations *equations, const calo_pruning *pruning,
+                    calo_plane kernel) CALO_PER_ISA(calo_trail_fit);
 
 /* Replaces a kernel by one `zoom` times as large, with room to grow and sides up to `longest`. */
 calo_status calo_trail_enlarge(calo_context *ctx, calo_plane *kernel, float zoom, int longest)

@@ -23,15 +23,15 @@ typedef struct effort {
     calo_pruning pruning;
 } effort;
 
-static const effort SEARCH = {24, 0.25f, 0.05f, {0.055f, 0.035f, 0.03f, 0.05f}};
+static const effort searching = {24, 0.25f, 0.05f, {0.055f, 0.035f, 0.03f, 0.05f}};
 /* Once the trail is in place, its faint parts can be let in. */
-static const effort POLISH = {LEAST_ROUNDS, 0.04f, 0.02f, {0.025f, 0.015f, 0.015f, 0.02f}};
+static const effort polishing = {LEAST_ROUNDS, 0.04f, 0.02f, {0.025f, 0.015f, 0.015f, 0.02f}};
 
 /* The variance, in square samples, of a kernel that is little more than a point. */
-static const float STILL = 0.6f;
+static const float still_variance = 0.6f;
 
 /* How much less clutter a kernel must leave when turned, to be worth turning. */
-static const float TURN_HANDICAP = 0.005f;
+static const float turn_handicap = 0.005f;
 
 typedef struct round_job {
     calo_windows *windows;
@@ -39,7 +39,7 @@ typedef struct round_job {
     calo_plane kernel;
     const calo_pruning *pruning;
     float slack;
-    calo_equations equations[CALO_MAX_WINDOWS];
+    calo_kernel_equations equations[CALO_MAX_WINDOWS];
 } round_job;
 
 static void window_tile(calo_tile *tile, const void *data)
@@ -116,10 +116,10 @@ static calo_status refine_both_ways(calo_context *ctx, const calo_subject *subje
     const calo_plane ways[2] = {kernel, turned};
     calo_verdict verdict[2];
     for (int i = 0; i < 2; i++) {
-        CALO_TRY(refine(ctx, subject, step, &SEARCH, ways[i]));
+        CALO_TRY(refine(ctx, subject, step, &searching, ways[i]));
         CALO_TRY(calo_judge_kernel(ctx, subject, step, ways[i], &verdict[i]));
     }
-    if (verdict[1].clutter + TURN_HANDICAP < verdict[0].clutter)
+    if (verdict[1].clutter + turn_handicap < verdict[0].clutter)
         calo_plane_copy(turned, kernel);
     return CALO_OK;
 }
@@ -139,12 +139,13 @@ calo_status calo_find_shake(calo_context *ctx, const calo_subject *subject, int 
             CALO_TRY(refine_both_ways(ctx, subject, step, trail));
             turned = true;
         } else {
-            CALO_TRY(refine(ctx, subject, step, &SEARCH, trail));
+            CALO_TRY(refine(ctx, subject, step, &searching, trail));
         }
-        if (scale == HALF_SIZE && !certain && calo_spread_major(calo_trail_spread(trail)) < STILL)
+        if (scale == HALF_SIZE && !certain &&
+            calo_spread_major(calo_trail_spread(trail)) < still_variance)
             return calo_trail_point(ctx, kernel);
     }
     CALO_TRY(calo_trail_enlarge(ctx, &trail, 1, longest));
-    CALO_TRY(refine(ctx, subject, 1, &POLISH, trail));
+    CALO_TRY(refine(ctx, subject, 1, &polishing, trail));
     return calo_trail_centre(ctx, trail, kernel);
 }

@@ -9,11 +9,11 @@
 #include "ops/restore/deblur/blind/parts.h"
 
 /* Light from which a pixel counts as clipped. JPEG leaves white a little uneven. */
-static const float CLIPPED = 0.96f;
+static const float clipped_from = 0.96f;
 
 /* Sigmas in pixels. The fine one only calms the noise. */
-static const float FINE = 0.7f, COARSE = 2;
-static const float DIFFERENCE = 1.0f / 3; /* the variance that a central difference adds */
+static const float fine_sigma = 0.7f, coarse_sigma = 2;
+static const float difference_variance = 1.0f / 3; /* that a central difference adds */
 
 calo_light calo_light_of(calo_tile *tile, const calo_image *image, const calo_block *block)
 {
@@ -21,7 +21,7 @@ calo_light calo_light_of(calo_tile *tile, const calo_image *image, const calo_bl
     const calo_light light = {calo_tile_plane(tile, area.width, area.height),
                               calo_tile_plane(tile, area.width, area.height)};
     calo_block_luminance(block, calo_space_luminance(&image->space), light.value);
-    const float limit = image->kind == CALO_RADIANCE ? INFINITY : CLIPPED;
+    const float limit = image->kind == CALO_RADIANCE ? INFINITY : clipped_from;
     const calo_plane green = block->colour[block->colours / 2]; /* most of the luminance */
     CALO_EACH_VECTOR (x, y, area) {
         vi obeys = vf_at(green, x, y) < limit;
@@ -35,7 +35,7 @@ calo_light calo_light_of(calo_tile *tile, const calo_image *image, const calo_bl
 typedef struct survey_job {
     const calo_image *image;
     calo_gaussian fine, coarse;
-    calo_survey survey;
+    calo_edge_survey survey;
 } survey_job;
 
 VF_INLINE void slopes_at(calo_plane plane, int x, int y, vf slope[CALO_DIRECTIONS])
@@ -46,7 +46,7 @@ VF_INLINE void slopes_at(calo_plane plane, int x, int y, vf slope[CALO_DIRECTION
     slope[3] = (slope[0] - slope[1]) * (float)M_SQRT1_2;
 }
 
-static calo_cell measure_cell(calo_plane fine, calo_plane coarse)
+static calo_edge_cell measure_cell(calo_plane fine, calo_plane coarse)
 {
     vf steepest[2][CALO_DIRECTIONS] = {0}, xx = {0}, xy = {0}, yy = {0};
     CALO_EACH_VECTOR (x, y, fine) {
@@ -60,7 +60,7 @@ static calo_cell measure_cell(calo_plane fine, calo_plane coarse)
         xy += slope[1][0] * slope[1][1];
         yy += slope[1][1] * slope[1][1];
     }
-    calo_cell cell = {.xx = vf_sum(xx), .xy = vf_sum(xy), .yy = vf_sum(yy)};
+    calo_edge_cell cell = {.xx = vf_sum(xx), .xy = vf_sum(xy), .yy = vf_sum(yy)};
     for (int d = 0; d < CALO_DIRECTIONS; d++) {
         cell.fine[d] = vf_greatest(steepest[0][d]);
         cell.coarse[d] = vf_greatest(steepest[1][d]);
@@ -107,20 +107,21 @@ static void survey_tile(calo_tile *tile, const void *data)
         }
 }
 
-calo_status calo_survey_edges(calo_context *ctx, const calo_image *image, calo_survey *survey)
+calo_status calo_survey_edges(calo_context *ctx, const calo_image *image, calo_edge_survey *survey)
 {
     const int across = calo_pieces(image->width, CALO_CELL);
     const int down = calo_pieces(image->height, CALO_CELL);
-    *survey = (calo_survey){calo_alloc_zeroed(ctx, (size_t)across * down, sizeof(calo_cell)),
-                            across, down};
+    *survey = (calo_edge_survey){
+        calo_alloc_zeroed(ctx, (size_t)across * down, sizeof(calo_edge_cell)), across, down};
     if (!survey->cells)
         return CALO_SYSTEM_FAILURE;
-    const survey_job job = {image, calo_gaussian_of(FINE), calo_gaussian_of(COARSE), *survey};
+    const survey_job job = {image, calo_gaussian_of(fine_sigma), calo_gaussian_of(coarse_sigma),
+                            *survey};
     return calo_tiles(ctx, &(calo_job){across * CALO_CELL, down * CALO_CELL, survey_tile, &job,
                                        8 * CALO_CELL, 4 * CALO_CELL});
 }
 
-float calo_survey_worth(const calo_survey *survey, calo_rect area)
+float calo_survey_worth(const calo_edge_survey *survey, calo_rect area)
 {
     const calo_rect cells = calo_rect_clip((calo_rect){area.x / CALO_CELL, area.y / CALO_CELL,
                                                        calo_pieces(area.width, CALO_CELL),
@@ -129,7 +130,7 @@ float calo_survey_worth(const calo_survey *survey, calo_rect area)
     double xx = 0, xy = 0, yy = 0;
     for (int y = cells.y; y < cells.y + cells.height; y++)
         for (int x = cells.x; x < cells.x + cells.width; x++) {
-            const calo_cell *cell = &survey->cells[y * survey->across + x];
+            const calo_edge_cell *cell = &survey->cells[y * survey->across + x];
             /* By slope rather than by its square, so that many edges outweigh one bright one. */
             const double weight = 1 / sqrt((double)cell->xx + cell->yy + 1e-30);
             xx += weight * cell->xx;
@@ -140,11 +141,11 @@ float calo_survey_worth(const calo_survey *survey, calo_rect area)
 }
 
 /* How much steeper the picture's steepest edges are at the fine scale than at the coarse. */
-static double crispness_along(const calo_survey *survey, int direction)
+static double crispness_along(const calo_edge_survey *survey, int direction)
 {
     double fine = 0, coarse = 0;
     for (int i = 0; i < survey->across * survey->down; i++) {
-        const calo_cell *cell = &survey->cells[i];
+        const calo_edge_cell *cell = &survey->cells[i];
         const double slope = cell->fine[direction], square = slope * slope;
         fine += square * square * slope;
         coarse += square * square * cell->coarse[direction];
@@ -157,10 +158,11 @@ static double crispness_along(const calo_survey *survey, int direction)
 static float variance_of(double crispness)
 {
     const double ratio = fmax(crispness * crispness, 1.01);
-    return (float)((COARSE * COARSE - FINE * FINE) / (ratio - 1) - FINE * FINE - DIFFERENCE);
+    return (float)((coarse_sigma * coarse_sigma - fine_sigma * fine_sigma) / (ratio - 1) -
+                   fine_sigma * fine_sigma - difference_variance);
 }
 
-calo_spread calo_survey_softness(const calo_survey *survey)
+calo_spread calo_survey_softness(const calo_edge_survey *survey)
 {
     float along[CALO_DIRECTIONS], mean = 0;
     for (int d = 0; d < CALO_DIRECTIONS; d++) {

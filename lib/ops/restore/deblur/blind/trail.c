@@ -4,9 +4,9 @@
 #include "ops/restore/deblur/blind/parts.h"
 
 /* All tuned on photographs that were blurred by random trails. */
-static const float USUAL_PEAK = 0.1f, FOLLOWING = 0.6f; /* see yardstick */
-static const float IN_USE = 0.12f; /* the share of the peak at which a tap's price has halved */
-static const float LEAST_ROOM = 4, ROOM = 0.18f; /* to grow: in taps, and as a share */
+static const float usual_peak = 0.1f, following = 0.6f; /* see yardstick */
+static const float in_use_share = 0.12f; /* of the peak, at which a tap's price has halved */
+static const float least_room = 4, room_share = 0.18f; /* to grow: in taps, and as a share */
 
 enum {
     FIT_STEPS = 50
@@ -39,7 +39,7 @@ static void normalise(calo_plane kernel)
  * never spread, and nothing would stop a haze from spreading further. */
 static float yardstick(calo_plane kernel)
 {
-    return USUAL_PEAK * powf(calo_kernel_peak(kernel) / USUAL_PEAK, FOLLOWING);
+    return usual_peak * powf(calo_kernel_peak(kernel) / usual_peak, following);
 }
 
 /* The equations' matrix, which acts as a convolution. */
@@ -49,7 +49,7 @@ typedef struct matrix {
     calo_spectrum factors, work;
 } matrix;
 
-calo_status calo_trail_plan(calo_context *ctx, const calo_equations *equations,
+calo_status calo_trail_plan(calo_context *ctx, const calo_kernel_equations *equations,
                             calo_fft_plan **plan)
 {
     return calo_fft_plan_new(ctx, calo_fft_quick_size(equations->self.width),
@@ -144,8 +144,9 @@ static void drop_specks(calo_tile *tile, calo_plane kernel, float speck)
         }
 }
 
-void calo_trail_fit(calo_tile *tile, const calo_fft_plan *plan, const calo_equations *equations,
-                    const calo_pruning *pruning, calo_plane kernel)
+void calo_trail_fit(calo_tile *tile, const calo_fft_plan *plan,
+                    const calo_kernel_equations *equations, const calo_pruning *pruning,
+                    calo_plane kernel)
 {
     const calo_plane self = equations->self;
     const float energy = calo_row(self, self.height / 2)[self.width / 2];
@@ -155,7 +156,7 @@ void calo_trail_fit(calo_tile *tile, const calo_fft_plan *plan, const calo_equat
 
     /* A logarithmic penalty on each tap, made linear about its present weight. */
     const float price = pruning->price * yardstick(kernel) * energy;
-    const float in_use = IN_USE * calo_kernel_peak(kernel);
+    const float in_use = in_use_share * calo_kernel_peak(kernel);
     const calo_plane goal = calo_tile_plane(tile, kernel.width, kernel.height);
     CALO_EACH_VECTOR (x, y, kernel)
         vf_put(goal, x, y,
@@ -205,7 +206,8 @@ calo_status calo_trail_enlarge(calo_context *ctx, calo_plane *kernel, float zoom
     CALO_SCOPED const calo_plane old = *kernel;
     *kernel = (calo_plane){0};
     const calo_rect bounds = bounds_of(old);
-    const float room = LEAST_ROOM + ROOM * zoom * (float)calo_maxi(bounds.width, bounds.height);
+    const float room =
+        least_room + room_share * zoom * (float)calo_maxi(bounds.width, bounds.height);
     const int across = calo_mini((int)(zoom * (float)bounds.width + room), longest - 1) / 2;
     const int down = calo_mini((int)(zoom * (float)bounds.height + room), longest - 1) / 2;
     const int middle_x = bounds.x + bounds.width / 2, middle_y = bounds.y + bounds.height / 2;

@@ -9,9 +9,9 @@
 #include "ops/restore/deblur/blind/parts.h"
 
 /* Tuned on photographs that were blurred by random trails. */
-static const float SLACK = 0.05f;
-static const double MOST_GROWTH = 3;   /* of the sum: beyond it, the edges were made up */
-static const double NO_CLEANER = 0.95; /* a cell's clutter */
+static const float judging_slack = 0.05f;
+static const double most_growth = 3;   /* of the sum: beyond it, the edges were made up */
+static const double no_cleaner = 0.95; /* a cell's clutter */
 
 typedef struct verdict_job {
     calo_windows *windows;
@@ -45,7 +45,8 @@ static double clutter_of(gradients before, gradients after)
 static calo_plane restored(calo_tile *tile, const verdict_job *job, calo_plane kernel, double *lost)
 {
     calo_window *window = &job->windows->window[tile->index];
-    const calo_plane picture = calo_latent_picture(tile, job->windows->plan, window, kernel, SLACK);
+    const calo_plane picture =
+        calo_latent_picture(tile, job->windows->plan, window, kernel, judging_slack);
     const calo_plane below = calo_tile_plane(tile, picture.width, picture.height);
     CALO_EACH_VECTOR (x, y, picture) {
         const vf light = window->level + window->contrast * vf_at(picture, x, y);
@@ -95,7 +96,7 @@ static void clutter_tile(calo_tile *tile, const void *data)
             tile->sums[SQUARES_AFTER] += after.squares;
             const double clutter = clutter_of(before, after);
             tile->sums[LOCAL] += before.sum * clutter;
-            tile->sums[RINGING] += clutter > NO_CLEANER ? after.squares : 0;
+            tile->sums[RINGING] += clutter > no_cleaner ? after.squares : 0;
         }
 }
 
@@ -113,7 +114,7 @@ calo_status calo_judge_kernel(calo_context *ctx, const calo_subject *subject, do
     const gradients before = {sums[SUM_BEFORE], sums[SQUARES_BEFORE]};
     const gradients after = {sums[SUM_AFTER], sums[SQUARES_AFTER]};
     *verdict = (calo_verdict){.clutter = 1, .local = 1};
-    if (after.sum > 0 && after.sum < MOST_GROWTH * before.sum)
+    if (after.sum > 0 && after.sum < most_growth * before.sum)
         *verdict = (calo_verdict){
             (float)clutter_of(before, after), (float)(sums[LOCAL] / before.sum),
             (float)(sums[RINGING] / after.squares), (float)(sums[BELOW_BLACK] / after.sum)};

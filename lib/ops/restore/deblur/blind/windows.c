@@ -12,8 +12,8 @@ enum {
     MOST_SIDE = 640,
 };
 
-calo_status calo_subject_new(calo_context *ctx, const calo_image *image, const calo_survey *survey,
-                             calo_subject *subject)
+calo_status calo_subject_new(calo_context *ctx, const calo_image *image,
+                             const calo_edge_survey *survey, calo_subject *subject)
 {
     const int factor = calo_shrink_factor(image->width, image->height, SMALL_PIXELS);
     *subject = (calo_subject){NULL, factor, image, survey};
