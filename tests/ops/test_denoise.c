@@ -165,13 +165,13 @@ START_TEST(radiance_is_denoised_at_every_stop_and_any_scale)
 
 START_TEST(the_median_is_exact)
 {
-    const calo_image *image = noise_picture(21, 9, 1, CALO_U8, 1);
+    const calo_image *image = noise_picture(21, 9, 1, _i % 2 ? CALO_U8 : CALO_F32, 1);
     calo_denoise_params params = options(CALO_DENOISE_MEDIAN, CALO_AUTO);
     params.radius = _i;
     const int side = 2 * _i + 1;
-    calo_image *truth = flat_picture(21, 9, 1, CALO_U8, 0);
+    calo_image *truth = flat_picture(21, 9, 1, image->type, 0);
     for (int i = 0; i < 21 * 9; i++) {
-        double values[49];
+        double values[17 * 17];
         for (int k = 0; k < side * side; k++)
             values[k] = sample_at(image, calo_mirror(i % 21 + k % side - _i, 21),
                                   calo_mirror(i / 21 + k / side - _i, 9), 0);
@@ -273,7 +273,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, no_noise_changes_nothing, 0, METHODS);
     tcase_add_loop_test(tests, wild_samples_stay_finite_and_local, 0, 2 * METHODS);
     tcase_add_loop_test(tests, radiance_is_denoised_at_every_stop_and_any_scale, 0, 3);
-    tcase_add_loop_test(tests, the_median_is_exact, 1, 4);
+    tcase_add_loop_test(tests, the_median_is_exact, 1, 9);
     tcase_add_test(tests, total_variation_lowers_a_stripe_by_twice_the_weight_over_its_width);
     tcase_add_loop_test(tests, total_variation_removes_exactly_the_given_sigma, 0, 2);
     tcase_add_loop_test(tests, wavelets_have_the_universal_threshold_for_a_given_sigma, 0, 2);

@@ -1,9 +1,10 @@
 /* The median of a square, for specks and hot pixels. These strike red, green and blue one at a
  * time, so it alone filters the stored channels.
  *
- * It is found by Perrot, Domas and Couturier's forgetful selection, in "Fine-tuned high-speed
- * implementation of a GPU-based median filter" (2014), which has no branches. */
-#include "core/simd.h"
+ * Beyond 3 by 3 it is found by bisecting the range of the values, with each bound moved on to the
+ * nearest value within (Torben Mogensen's method). That takes a few passes over the square, where
+ * any network of comparisons would grow faster than its area. */
+#include "math/nine.h"
 #include "ops/restore/denoise/methods.h"
 
 typedef struct median_job {
@@ -12,37 +13,50 @@ typedef struct median_job {
     calo_image *to;
 } median_job;
 
-VF_INLINE void order(vf *low, vf *high)
+VF_INLINE vf median_by_network(calo_plane from, int x, int y)
 {
-    const vf lower = vf_min(*low, *high);
-    *high = vf_max(*low, *high);
-    *low = lower;
+    vf square[9];
+    for (int i = 0; i < 9; i++)
+        square[i] = vf_at(from, x + i % 3, y + i / 3);
+    return vf_median_of_nine(square);
 }
 
-/* Of more than half the values and one, neither the least nor the greatest can be the median. Both
- * are forgotten, and the next value takes their place. */
-VF_INLINE vf median_of(vf *values, int count)
+/* Only the `wanted` lanes are waited for. */
+static vf median_by_bisection(const vf *values, int count, vi wanted)
 {
-    const int last = count / 2 + 1;
-    for (int first = 0; first < count / 2; first++) {
-        order(&values[first], &values[last]);
-        for (int i = first + 1; i < last; i++) {
-            order(&values[first], &values[i]);
-            order(&values[i], &values[last]);
-        }
-        if (last + first + 1 < count)
-            values[last] = values[last + first + 1];
+    vf low = values[0], high = low;
+    for (int i = 1; i < count; i++) {
+        low = vf_min(low, values[i]);
+        high = vf_max(high, values[i]);
     }
-    return values[count / 2];
+    while (vf_any(wanted & (low < high))) {
+        const vf middle = (low + high) / 2;
+        const vf pivot = vf_select(middle < high, middle, low); /* neighbours may round up */
+        vf nearest_below = low, nearest_above = high;
+        vi below = {0};
+        for (int i = 0; i < count; i++) {
+            const vi is_below = values[i] <= pivot;
+            below -= is_below;
+            nearest_below = vf_max(nearest_below, vf_select(is_below, values[i], low));
+            nearest_above = vf_min(nearest_above, vf_select(is_below, high, values[i]));
+        }
+        low = vf_select(below > count / 2, low, nearest_above);
+        high = vf_select(below > count / 2, nearest_below, high);
+    }
+    return low;
 }
 
-VF_INLINE void filter_plane(calo_plane from, int side, vf *values, calo_plane to)
+static void filter_plane(calo_plane from, int side, vf *values, calo_plane to)
 {
     CALO_EACH_VECTOR (x, y, to) {
+        if (side == 3) {
+            vf_put(to, x, y, median_by_network(from, x, y));
+            continue;
+        }
         for (int j = 0; j < side; j++)
             for (int i = 0; i < side; i++)
                 values[j * side + i] = vf_at(from, x + i, y + j);
-        vf_put(to, x, y, median_of(values, side * side));
+        vf_put(to, x, y, median_by_bisection(values, side * side, vf_first(to.width - x)));
     }
 }
 
@@ -53,12 +67,9 @@ static void median_tile(calo_tile *tile, const void *data)
     const calo_block block = calo_block_load(tile, (calo_view){job->image, CALO_STORED},
                                              calo_rect_grow(tile->area, job->radius));
     calo_block clean = calo_block_new(tile, tile->area, block.colours, false);
-    vf *values = calo_tile_alloc(tile, (size_t)side * side, sizeof *values), nine[9];
+    vf *values = calo_tile_alloc(tile, (size_t)side * side, sizeof *values);
     for (int c = 0; c < block.colours; c++)
-        if (side == 3) /* these stay in registers */
-            filter_plane(block.colour[c], 3, nine, clean.colour[c]);
-        else
-            filter_plane(block.colour[c], side, values, clean.colour[c]);
+        filter_plane(block.colour[c], side, values, clean.colour[c]);
     if (block.alpha.data)
         clean.alpha = calo_plane_inset(block.alpha, job->radius);
     calo_block_store(tile, (calo_view){job->to, CALO_STORED}, &clean);
