@@ -111,6 +111,7 @@ static calo_status check_inputs(calo_context *ctx, const calo_op *op, calo_frame
 /* The pictures that an operation works on together: its inputs, then its picture parameters. Each
  * is a reference of its own. */
 typedef struct company {
+    const calo_space *space; /* that all are brought to */
     int count;
     const calo_image *images[];
 } company;
@@ -122,13 +123,30 @@ static void dismiss(void *object)
         calo_release(all->images[i]);
 }
 
-/* Adds a picture to the company, in the first one's space and with `colours` colours. */
+/* The space that most of the inputs are in, so that their order does not decide what is converted.
+ * Of several such, the first. */
+static const calo_space *commonest_space(calo_frames inputs)
+{
+    const calo_space *commonest = NULL;
+    for (int i = 0, most = 0; most < inputs.count - i; i++) {
+        int count = 0;
+        for (int j = i; j < inputs.count; j++)
+            count += j == i || calo_space_equal(&inputs.images[i]->space, &inputs.images[j]->space);
+        if (count > most) {
+            most = count;
+            commonest = &inputs.images[i]->space;
+        }
+    }
+    return commonest;
+}
+
+/* Adds a picture to the company, with `colours` colours. */
 static calo_status enlist(calo_context *ctx, company *all, const calo_image *image, int colours)
 {
-    const calo_space *space = all->count ? &all->images[0]->space : &image->space;
-    calo_conversion conversion = {.channels = colours + calo_has_alpha(image), .space = space};
+    all->space = all->space ? all->space : &image->space;
+    calo_conversion conversion = {.channels = colours + calo_has_alpha(image), .space = all->space};
     /* A second rounding to 8 bits would show. */
-    if (image->type == CALO_U8 && !calo_space_equal(space, &image->space))
+    if (image->type == CALO_U8 && !calo_space_equal(all->space, &image->space))
         conversion.type = CALO_U16;
     calo_image *conformed;
     CALO_TRY(calo_image_convert(ctx, image, &conversion, &conformed));
@@ -145,12 +163,12 @@ static const calo_image **companion(const calo_param *param, void *params)
 
 /* An operation with nothing to do hands back its input's samples, which may hold NaN. */
 static calo_status clean_if_passed_on(calo_context *ctx, const calo_image *input,
-                                      calo_result *result)
+                                      calo_image **output)
 {
-    if (!result->image || result->image->pixels != input->pixels || input->type != CALO_F32)
+    if (!*output || (*output)->pixels != input->pixels || input->type != CALO_F32)
         return CALO_OK;
-    CALO_SCOPED calo_image *passed_on = CALO_TAKE(result->image);
-    return calo_image_finite(ctx, passed_on, &result->image);
+    CALO_SCOPED calo_image *passed_on = CALO_TAKE(*output);
+    return calo_image_finite(ctx, passed_on, output);
 }
 
 static calo_status run_conformed(calo_context *ctx, const calo_op *op, calo_frames inputs,
@@ -169,6 +187,7 @@ static calo_status run_conformed(calo_context *ctx, const calo_op *op, calo_fram
         calo_alloc_object(ctx, sizeof *all + count * sizeof(calo_image *), dismiss);
     if (!all)
         return CALO_SYSTEM_FAILURE;
+    all->space = commonest_space(inputs);
     for (int i = 0; i < inputs.count; i++)
         CALO_TRY(enlist(ctx, all, inputs.images[i], colours));
     for (const calo_param *param = op->params; param->name; param++) {
@@ -181,7 +200,9 @@ static calo_status run_conformed(calo_context *ctx, const calo_op *op, calo_fram
     CALO_TRY(op->run(ctx, (calo_frames){all->images, inputs.count}, params, result));
     if (op->keeps_samples || inputs.count == 0)
         return CALO_OK;
-    return clean_if_passed_on(ctx, all->images[0], result);
+    for (int i = 0; i < CALO_MAX_EXTRAS; i++)
+        CALO_TRY(clean_if_passed_on(ctx, all->images[0], &result->extras[i].image));
+    return clean_if_passed_on(ctx, all->images[0], &result->image);
 }
 
 calo_status calo_run(calo_context *ctx, const calo_op *op, calo_frames inputs, const void *params,

@@ -385,6 +385,21 @@ START_TEST(tiny_frames_of_every_layout_give_finite_radiance)
 }
 END_TEST
 
+START_TEST(a_linear_frame_among_curved_ones_may_come_anywhere)
+{
+    const calo_frames frames = bracket_of(room(WIDTH, HEIGHT));
+    const calo_space space = calo_space_named(CALO_LINEAR_SRGB);
+    calo_image *linear;
+    OK(calo_image_convert(ctx, frames.images[0], &(calo_conversion){CALO_F32, 0, &space}, &linear));
+    const calo_image *const *f = frames.images;
+    const calo_image *first[] = {keep(linear), f[1], f[2], f[3], f[4], f[5]};
+    const calo_image *last[] = {f[1], f[2], f[3], f[4], f[5], linear};
+    ck_assert_double_eq(
+        worst_error(merged((calo_frames){first, 6}, NULL), merged((calo_frames){last, 6}, NULL)),
+        0);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, the_radiance_that_made_the_frames_is_recovered, 0,
@@ -411,4 +426,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_saved_response_gives_the_same_radiance);
     tcase_add_test(tests, a_version_1_response_opens);
     tcase_add_loop_test(tests, tiny_frames_of_every_layout_give_finite_radiance, 0, 12);
+    tcase_add_test(tests, a_linear_frame_among_curved_ones_may_come_anywhere);
 }
