@@ -142,6 +142,43 @@ START_TEST(a_focus_stack_of_radiance_keeps_its_range)
 }
 END_TEST
 
+START_TEST(levels_that_are_stored_as_floats_have_no_ghosts)
+{
+    const calo_frames frames = bracket_of(room(240, 160));
+    const calo_image *levels[BRACKET_FRAMES];
+    for (int i = 0; i < BRACKET_FRAMES; i++) {
+        calo_image *frame = copy_of(frames.images[i]);
+        for (int k = 0; k < 240 * 160 * 3; k++)
+            ((float *)frame->pixels)[k] *= _i ? 255 : 65535;
+        levels[i] = frame;
+    }
+    calo_fuse_params params = by(CALO_FUSE_EXPOSURE);
+    const calo_image *deghosted = fused((calo_frames){levels, BRACKET_FRAMES}, params);
+    params.deghost = CALO_OFF;
+    ck_assert_double_lt(rms_error(deghosted, fused(frames, params)), 0.005);
+}
+END_TEST
+
+START_TEST(grey_frames_fuse_alike_when_stored_as_rgb)
+{
+    const calo_frames frames = bracket_of(room(120, 80));
+    calo_image *grey[BRACKET_FRAMES], *rgb[BRACKET_FRAMES];
+    for (int i = 0; i < BRACKET_FRAMES; i++) {
+        OK(calo_image_convert(ctx, frames.images[i], &(calo_conversion){.channels = 1}, &grey[i]));
+        OK(calo_image_convert(ctx, keep(grey[i]), &(calo_conversion){.channels = 3}, &rgb[i]));
+        keep(rgb[i]);
+    }
+    calo_fuse_params params = by(CALO_FUSE_MERTENS);
+    params.deghost = CALO_OFF;
+    const calo_image *colour = fused((calo_frames){(const calo_image **)rgb, 6}, params);
+    params.exposure_weight = 3; /* as each colour is judged */
+    const calo_image *expected = fused((calo_frames){(const calo_image **)grey, 6}, params);
+    calo_image *found;
+    OK(calo_image_convert(ctx, colour, &(calo_conversion){.channels = 1}, &found));
+    ck_assert_double_lt(rms_error(expected, keep(found)), 0.01);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, equal_frames_fuse_to_themselves, 0, CALO_FUSE_FOCUS + 1);
@@ -152,4 +189,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_walker_leaves_no_ghost);
     tcase_add_test(tests, a_focus_stack_is_sharp_throughout);
     tcase_add_test(tests, a_focus_stack_of_radiance_keeps_its_range);
+    tcase_add_loop_test(tests, levels_that_are_stored_as_floats_have_no_ghosts, 0, 2);
+    tcase_add_test(tests, grey_frames_fuse_alike_when_stored_as_rgb);
 }

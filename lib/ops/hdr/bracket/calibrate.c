@@ -98,12 +98,38 @@ static void settle_gaps(calo_bracket *bracket, const calo_matches *matches, cons
     }
 }
 
-/* The curve that the method takes the frames to have, before any recovery. */
-static calo_curve starting_curve(const calo_image *image, calo_merge_method method)
+/* The curve that the method takes the frames to have, before any recovery. Floats that reach far
+ * above 1 under a curve are levels, such as 0 to 255, so it is stretched over them. */
+static calo_curve starting_curve(const calo_image *image, calo_merge_method method, float white)
 {
-    return method == CALO_MERGE_SRGB     ? calo_curve_srgb()
-           : method == CALO_MERGE_LINEAR ? calo_curve_gamma(1)
-                                         : image->space.curve;
+    const float fewest_levels = 50;
+    calo_curve curve = method == CALO_MERGE_SRGB     ? calo_curve_srgb()
+                       : method == CALO_MERGE_LINEAR ? calo_curve_gamma(1)
+                                                     : image->space.curve;
+    if (white > fewest_levels && !calo_curve_is_linear(&curve) && !curve.table) {
+        curve.scale /= white;
+        curve.slope /= white;
+        curve.knee *= white;
+    }
+    return curve;
+}
+
+static void tabulate(const calo_curve *curve, float span, calo_response *response)
+{
+    for (int row = 0; row < CALO_RESPONSE_ROWS; row++)
+        response->light[row] = calo_curve_decode(curve, span * row / (CALO_RESPONSE_ROWS - 1));
+}
+
+/* A response ends at 1, so values beyond are measured in whites. This spoils the matches. */
+static calo_gaps gaps_beyond_one(calo_matches *matches, const calo_curve *curve, float white)
+{
+    calo_response stretched = {0};
+    tabulate(curve, white, &stretched);
+    for (calo_match *match = matches->match; match < matches->match + matches->count; match++) {
+        match->dark /= white;
+        match->bright /= white;
+    }
+    return calo_measure_gaps(matches, &stretched);
 }
 
 static bool wants_recovery(const calo_image *image, const calo_merge_params *params)
@@ -142,16 +168,16 @@ calo_status calo_bracket_calibrate(calo_context *ctx, calo_bracket *bracket,
                                    const calo_merge_params *params)
 {
     const calo_image *image = bracket->frame[bracket->reference].image;
-    const calo_curve start = starting_curve(image, params->method);
     calo_response *response = &bracket->response;
-    if (params->response) {
+    if (params->response)
         CALO_TRY(
             calo_blame(ctx, calo_response_read(ctx, params->response, response), "--response"));
-    } else {
+    else
         response->levels = calo_bracket_levels(bracket);
-        for (int row = 0; row < CALO_RESPONSE_ROWS; row++)
-            response->light[row] = calo_curve_decode(&start, (float)row / (CALO_RESPONSE_ROWS - 1));
-    }
+    const float white = response->levels.white;
+    const calo_curve start = starting_curve(image, params->method, white);
+    if (!params->response)
+        tabulate(&start, 1, response);
 
     double stops[CALO_MAX_NUMBERS];
     calo_gaps stated_gaps = {0}, *stated = NULL;
@@ -164,9 +190,11 @@ calo_status calo_bracket_calibrate(calo_context *ctx, calo_bracket *bracket,
 
     CALO_SCOPED calo_matches *matches = NULL;
     CALO_TRY(calo_find_matches(ctx, bracket, &matches));
-    calo_gaps gaps = exact ? *stated : calo_measure_gaps(matches, response);
-    bool recovering = !params->response && wants_recovery(image, params) &&
-                      response->levels.white <= 1 && total(matches, &gaps) > least_spread;
+    calo_gaps gaps = exact                            ? *stated
+                     : white > 1 && !params->response ? gaps_beyond_one(matches, &start, white)
+                                                      : calo_measure_gaps(matches, response);
+    bool recovering = !params->response && wants_recovery(image, params) && white <= 1 &&
+                      total(matches, &gaps) > least_spread;
     if (recovering)
         CALO_TRY(exact ? calo_debevec(ctx, matches, &gaps, false, response)
                        : recover(ctx, matches, stated, &gaps, response));

@@ -6,6 +6,10 @@
  */
 static const float exposure_sigma = 0.2f, least_weight = 1e-12f;
 
+/* Added to saturation. Grey frames that are stored as RGB would else be weighed by rounding errors.
+ */
+static const float faintest_colour = 1e-5f;
+
 /* Focus is judged above the finest noise and over a neighbourhood; sigmas in pixels. */
 static const float noise_sigma = 0.8f, focus_sigma = 3;
 
@@ -53,7 +57,8 @@ static void weigh_exposure(calo_tile *tile, const calo_fusion *fusion, const cal
         if (contrast != 0)
             weight *= raised(contrast_at(grey, x, y) + mildness, contrast);
         if (saturation != 0)
-            weight *= raised(vf_sqrt(spread * (1.f / 3)) + mildness, saturation);
+            weight *=
+                raised(vf_sqrt(spread * (1.f / 3)) + (mildness + faintest_colour), saturation);
         vf_put(weights, x, y, weight);
     }
 }
