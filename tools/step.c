@@ -120,18 +120,31 @@ void step_close(step *opened)
     free_companions(opened, opened->companions);
 }
 
+static calo_status draw_at_size(calo_context *ctx, const char *shape, const char *size,
+                                calo_image **mask)
+{
+    calo_result drawn;
+    TRY(calo_mask(ctx, NULL, &(calo_mask_params){.shape = shape, .size = size}, &drawn));
+    *mask = drawn.image;
+    return CALO_OK;
+}
+
 static calo_status draw_shape(attempt *work, const step *opened, const calo_param *param,
                               calo_frames inputs, void *params, calo_image **mask)
 {
-    const calo_image *model = NULL;
-    if (param->sized_like)
-        model = *picture_field(calo_param_find(opened->own.table, param->sized_like), params);
-    if (!model && inputs.count > 0)
-        model = inputs.images[0];
-    if (!model)
-        return ATTEMPT_FAIL(work, CALO_BAD_USAGE, "--%s: a shape needs a picture to give its size",
+    const option_set *own = &opened->own;
+    const char *shape = companion_path(own, param);
+    const calo_param *like =
+        param->sized_like ? calo_param_find(own->table, param->sized_like) : NULL;
+    const calo_image *model = inputs.count > 0 ? inputs.images[0] : NULL;
+    if (like && like->type == CALO_PARAM_PICTURE && *picture_field(like, params))
+        model = *picture_field(like, params);
+    const char *size = like && like->type == CALO_PARAM_TEXT ? own->typed[like - own->table] : NULL;
+    if (!model && !size)
+        return ATTEMPT_FAIL(work, CALO_BAD_USAGE, "--%s: a shape needs a picture or a size",
                             param->name);
-    TRY(calo_load_mask_for(work->ctx, companion_path(&opened->own, param), model, NULL, mask));
+    TRY(model ? calo_load_mask_for(work->ctx, shape, model, NULL, mask)
+              : draw_at_size(work->ctx, shape, size, mask));
     *picture_field(param, params) = *mask;
     return CALO_OK;
 }

@@ -15,6 +15,7 @@ test_a_mask_holds_the_share_that_is_covered() {
 test_a_mask_changes_alike_in_a_file_a_pipe_or_one_shape() {
     calo mask --size 40x30 --shape 'rect:9,9,9,9 grow:3 invert' -o wanted.pgm
     calo mask --size 40x30 --shape rect:9,9,9,9 -o plain.png
+    calo mask --size 40x30 --mask rect:9,9,9,9 --grow 3 --invert --format pgm | cmp - wanted.pgm
     calo mask plain.png --grow 3 --invert --format pgm | cmp - wanted.pgm
     calo mask --mask plain.png --shape 'grow:3 invert' --format pgm | cmp - wanted.pgm
     calo mask plain.png --grow 3 | calo mask - --invert --format pgm | cmp - wanted.pgm
