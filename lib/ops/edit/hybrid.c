@@ -50,6 +50,13 @@ static double other_unit(const calo_image *far, double cut_off)
     return sqrt(M_LN2 / 2) / M_PI * calo_mini(far->width, far->height) / cut_off;
 }
 
+/* An estimate must serve as an option. */
+static double in_range(double cycles)
+{
+    const calo_param *row = calo_param_find(table, "cycles-far");
+    return fmin(fmax(cycles, row->min), row->max);
+}
+
 static calo_status choose_sigmas(calo_context *ctx, const calo_hybrid_params *params,
                                  calo_hybrid_plan *plan, calo_result *result)
 {
@@ -62,8 +69,10 @@ static calo_status choose_sigmas(calo_context *ctx, const calo_hybrid_params *pa
     const double far = fmax(params->cycles_far, other_unit(plan->far, params->sigma_far));
     const double near = fmax(params->cycles_near, other_unit(plan->far, params->sigma_near));
     const double ratio = default_cycles_near / default_cycles_far;
-    const double cycles_far = !isnan(far) ? far : !isnan(near) ? near / ratio : default_cycles_far;
-    const double cycles_near = !isnan(near) ? near : cycles_far * ratio;
+    const double cycles_far = !isnan(far)    ? far
+                              : !isnan(near) ? in_range(near / ratio)
+                                             : default_cycles_far;
+    const double cycles_near = !isnan(near) ? near : in_range(cycles_far * ratio);
     if (isnan(far))
         calo_estimated(result, "--cycles-far %.6g", cycles_far);
     if (isnan(near))
