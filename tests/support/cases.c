@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "core/random.h"
 #include "ops/hdr/bracket/response.h"
 
 /* What a parameter that names a text file holds. */
@@ -148,6 +149,47 @@ void case_pad(op_case *call)
 {
     for (int i = 0; i < call->picture_count; i++)
         pad((calo_image *)call->pictures[i]);
+}
+
+static uint64_t digest(uint64_t so_far, const void *data, size_t size)
+{
+    for (size_t at = 0; at < size; at += sizeof so_far) {
+        uint64_t word = 0;
+        memcpy(&word, (const char *)data + at, size - at < sizeof word ? size - at : sizeof word);
+        so_far = calo_scramble(so_far + word + 1);
+    }
+    return so_far;
+}
+
+static uint64_t digest_samples(uint64_t so_far, const calo_image *image)
+{
+    for (int y = 0; image && y < image->height; y++)
+        so_far = digest(so_far, calo_image_row(image, y), image->width * calo_pixel_size(image));
+    return so_far;
+}
+
+static uint64_t digest_text(uint64_t so_far, const calo_blob *text)
+{
+    return text ? digest(so_far, text->data, text->size) : so_far;
+}
+
+uint64_t digest_case(const op_case *call)
+{
+    uint64_t sum = digest(0, call->params, call->op->params_size);
+    for (int i = 0; i < call->picture_count; i++)
+        sum = digest_samples(digest(sum, call->pictures[i], sizeof(calo_image)), call->pictures[i]);
+    return sum;
+}
+
+uint64_t digest_result(const calo_result *result)
+{
+    uint64_t sum = digest(0, result->estimates, strlen(result->estimates));
+    sum = digest_text(digest_samples(sum, result->image), result->text);
+    for (int i = 0; i < result->frame_count; i++)
+        sum = digest_samples(sum, result->frames[i]);
+    for (int i = 0; i < CALO_MAX_EXTRAS; i++)
+        sum = digest_text(digest_samples(sum, result->extras[i].image), result->extras[i].text);
+    return sum;
 }
 
 int op_count(void)

@@ -33,12 +33,16 @@ op_case *case_new(const char *line);
 /* Moves each picture's samples to rows that are not aligned, and have undefined gaps between. */
 void case_pad(op_case *call);
 
+/* Hashes: of a case's parameters and pictures, and of all that a result holds. */
+uint64_t digest_case(const op_case *call);
+uint64_t digest_result(const calo_result *result);
+
 /* What an operation's table does not tell. A text is the reason for an exemption. */
 typedef struct op_needs {
     const char *name;
     const char *inputs;   /* words that make the usual inputs suitable */
     const char *uses[12]; /* options that work together; each text and list occurs in one */
-    const char *changes_alpha;
+    const char *changes_alpha, *changes_exif;
     const char *chaotic; /* a rounding error may change its result altogether */
     const char *spreads; /* so may one sample */
     const char *choosy;  /* it refuses most pictures */

@@ -130,7 +130,7 @@ static float board(const spot *at)
 static float sample_of(const spot *at, int c, float seen)
 {
     static const float wild[] = {NAN, INFINITY, -INFINITY, FLT_MAX, -FLT_MAX, FLT_MIN / 4, 0, 1};
-    const int content = at->of->content;
+    const int content = at->of->content, along = at->x - at->of->width / 4;
     if (content == CONTENT_WILD)
         return wild[(int)(chance(at, c) * CALO_COUNT(wild))];
     if (content == CONTENT_NOISE)
@@ -159,7 +159,9 @@ static float sample_of(const spot *at, int c, float seen)
     case CONTENT_HUGE:
         return seen * 1e30f;
     case CONTENT_SPECKS:
-        return at->y == 2 && at->x % 3 == 1 && at->x < 9 ? wild[at->x / 3] : seen;
+        return at->y == at->of->height / 3 && along >= 0 && along < 9 && along % 3 == 0
+                   ? wild[along / 3]
+                   : seen;
     default:
         return seen;
     }

@@ -30,7 +30,7 @@ typedef enum picture_content {
     CONTENT_BRIGHT, /* the scene times 10000 */
     CONTENT_FAINT,  /* times 1e-30, so that squares underflow */
     CONTENT_HUGE,   /* times 1e30 */
-    CONTENT_SPECKS, /* the scene with a NaN and two infinities near its top left corner */
+    CONTENT_SPECKS, /* the scene with a NaN and two infinities on the disc's rim */
     CONTENT_WILD,   /* NaN, infinities and the like all over, in alpha too */
     CONTENT_COUNT,
 } picture_content;
