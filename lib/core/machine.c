@@ -3,14 +3,12 @@
 #include <limits.h>
 #include <math.h>
 #include <pthread.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
 enum {
-    MOST_PROCESSORS = 8192, /* that Linux can be built for */
     MOST_THREADS = 1024,
     LINE_SIZE = PATH_MAX + 256,
 };
@@ -114,7 +112,7 @@ int calo_default_threads(void)
 
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, read_processor_quota);
-    cpu_set_t allowed[MOST_PROCESSORS / CPU_SETSIZE];
+    calo_affinity allowed;
     if (sched_getaffinity(0, sizeof allowed, allowed) != 0)
         return 1;
     return (int)fmin(CPU_COUNT_S(sizeof allowed, allowed), ceil(processor_quota));

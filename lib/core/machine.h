@@ -3,6 +3,10 @@
 #define CALO_CORE_MACHINE_H
 
 #include <calotype/context.h>
+#include <sched.h>
+
+/* With room for the most processors that Linux can be built for. */
+typedef cpu_set_t calo_affinity[8192 / CPU_SETSIZE];
 
 /* OMP_NUM_THREADS, which schedulers set. Or else the processors that the calling thread may run
  * on, but no more than its control group's quota can keep busy. */

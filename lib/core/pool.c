@@ -18,6 +18,10 @@
 /* A quarter of the usual, which counts under a limit on address space. */
 static const size_t stack_bytes = 2 << 20;
 
+/* Of address space, for each helper: twice the arena that glibc's malloc will set aside for it, so
+ * that under a limit half is left for pictures. */
+static const size_t room_per_helper = 128 << 20;
+
 /* A solver's next job comes sooner than a sleeping thread wakes, so a thread first waits this long
  * awake, giving way to any other. Tuned on matte, poisson and fattal, alone and side by side. */
 static const double spin_seconds = 200e-6;
@@ -105,7 +109,7 @@ static bool start_thread(helper *self)
 /* Helpers outlive every context, so no context's ledger counts them. */
 static helper *new_helper(void)
 {
-    helper *made = calo_has_headroom(stack_bytes) ? malloc(sizeof *made) : NULL;
+    helper *made = malloc(sizeof *made);
     if (!made)
         return NULL;
     *made = (helper){IDLE, .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
@@ -139,12 +143,13 @@ static void unlock_pool(void)
     pthread_mutex_unlock(&pool_lock);
 }
 
-static helper *borrow_helper(void)
+/* `rank` counts from 1 within the team. */
+static helper *borrow_helper(int rank)
 {
     lock_pool();
     helper *found = pop(&idle_helpers);
     unlock_pool();
-    return found ? found : new_helper();
+    return found || !calo_has_headroom(rank * room_per_helper) ? found : new_helper();
 }
 
 static void return_helper(helper *borrowed)
@@ -161,7 +166,7 @@ void calo_share_work(int threads, void (*work)(void *data), void *data)
         return;
     }
     helper *team = NULL, *member;
-    for (int size = 1; size < threads && (member = borrow_helper()); size++) {
+    for (int rank = 1; rank < threads && (member = borrow_helper(rank)); rank++) {
         member->work = work;
         member->data = data;
         set_state(member, OFFERED);
@@ -175,6 +180,11 @@ void calo_share_work(int threads, void (*work)(void *data), void *data)
             wait_while(member, WORKING);
         return_helper(member);
     }
+}
+
+bool calo_is_sharing_work(void)
+{
+    return is_sharing;
 }
 
 /* Their threads stay behind in the parent. */

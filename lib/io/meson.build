@@ -103,7 +103,7 @@ if built_in['heif']
 endif
 sources += files('raw/tiff.c')
 if built_in['libraw']
-  optional_sources += files('raw.c', 'raw/levels.c', 'raw/metadata.c')
+  optional_sources += files('raw.c', 'raw/leash.c', 'raw/levels.c', 'raw/metadata.c')
 endif
 configure_file(output: 'config.h', configuration: config)
 

@@ -5,6 +5,7 @@
 #include "core/numeric.h"
 #include "io/config.h"
 #include "io/library.h"
+#include "io/raw/leash.h"
 #include "io/raw/parts.h"
 
 /* clang-format off */
@@ -79,9 +80,25 @@ static calo_status explain(const unpacking *s, int code)
     }
 }
 
+static calo_status load_libraw(calo_context *ctx)
+{
+    const calo_leash leash = calo_leash_on(ctx);
+    const calo_status status = calo_library_load(ctx, &libraw.library);
+    calo_leash_off(&leash);
+    return status;
+}
+
+static calo_status run_step(const unpacking *s, int (*step)(libraw_data_t *raw))
+{
+    const calo_leash leash = calo_leash_on(s->ctx);
+    const int code = step(s->raw);
+    calo_leash_off(&leash);
+    return explain(s, code);
+}
+
 static calo_status open_unpacking(calo_context *ctx, calo_bytes file, unpacking *s)
 {
-    CALO_TRY(calo_library_load(ctx, &libraw.library));
+    CALO_TRY(load_libraw(ctx));
     *s = (unpacking){ctx, libraw.libraw_init(SILENT_ABOUT_MEMORY)};
     if (!s->raw)
         return explain(s, LIBRAW_UNSUFFICIENT_MEMORY);
@@ -185,7 +202,7 @@ static calo_status interpolate(unpacking *s, calo_sensor *sensor, calo_image **i
     /* The unpacked samples, the picture, and a second one while it is stretched or turned. */
     const bool reshapes = s->raw->rawdata.ioparams.fuji_width || s->raw->sizes.pixel_aspect != 1;
     CALO_TRY(reserve(s, (s->raw->rawdata.raw_image ? 2 : 8) + (reshapes ? 24 : 8)));
-    CALO_TRY(explain(s, libraw.libraw_dcraw_process(s->raw)));
+    CALO_TRY(run_step(s, libraw.libraw_dcraw_process));
     CALO_TRY(calo_image_new(s->ctx, s->raw->sizes.width, s->raw->sizes.height, sensor->colours,
                             CALO_U16, image));
     return calo_raw_copy_pixels(s->ctx, s->raw, gains, *image, sensor);
@@ -195,7 +212,7 @@ static calo_status unpack(unpacking *s, int flip, calo_image **image)
 {
     libraw_data_t *raw = s->raw;
     CALO_TRY(reserve(s, raw->idata.filters || raw->idata.colors == 1 ? 2 : 8));
-    CALO_TRY(explain(s, libraw.libraw_unpack(raw)));
+    CALO_TRY(run_step(s, libraw.libraw_unpack));
     calo_sensor sensor = describe_colours(raw);
     sensor.pattern = pattern_of(raw);
     if (sensor.pattern == CALO_BAYER_UNKNOWN) {

@@ -2,14 +2,12 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "core/pool.h"
-#include "support/test.h"
+#include "support/threads.h"
 
 /* Work that ends only once `expected` threads are in it, and that each then follows with `then`. */
 typedef struct meeting {
@@ -33,18 +31,6 @@ static int hold_meeting(int threads, void (*then)(void))
     meeting all = {threads, then};
     calo_share_work(threads, meet, &all);
     return all.arrived;
-}
-
-static int threads_alive(void)
-{
-    int count = 0;
-    char line[256];
-    FILE *status = fopen("/proc/self/status", "re");
-    while (fgets(line, sizeof line, status))
-        if (strncmp(line, "Threads:", 8) == 0)
-            count = (int)strtol(line + 8, NULL, 10);
-    fclose(status);
-    return count;
 }
 
 START_TEST(as_many_threads_take_part_as_are_asked_for_and_they_are_used_again)

@@ -2,6 +2,7 @@
 #include <calotype/align.h>
 #include <calotype/merge.h>
 
+#include "core/machine.h"
 #include "file/folder.h"
 #include "io/dng.h"
 #include "io/formats.h"
@@ -9,6 +10,7 @@
 #include "ops/camera/develop/development.h"
 #include "scene.h"
 #include "support/degraded.h"
+#include "support/threads.h"
 
 static const calo_load_options as_sensor = {.raw = CALO_RAW_SENSOR};
 
@@ -229,6 +231,22 @@ START_TEST(frames_for_fusion_keep_their_exposures_and_share_a_balance)
 }
 END_TEST
 
+/* Its OpenMP reads the variables when it is loaded, and interpolates four colours in parallel. */
+START_TEST(libraw_keeps_to_the_contexts_threads_and_pins_nothing)
+{
+    setenv("OMP_NUM_THREADS", "7", true);
+    setenv("OMP_PROC_BIND", "true", true);
+    calo_affinity before, after;
+    sched_getaffinity(0, sizeof before, before);
+    calo_context_settings(ctx)->threads = 1;
+    const int threads = threads_alive();
+    dng_load(dng_shoot(dng_slopes(40, 30), (dng){"RGCB"}), (calo_load_options){0});
+    sched_getaffinity(0, sizeof after, after);
+    ck_assert_int_eq(threads_alive(), threads);
+    ck_assert(CPU_EQUAL_S(sizeof after, before, after));
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, enter_folder, leave_folder);
@@ -245,4 +263,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_raw_bracket_merges_to_the_light_that_made_it);
     tcase_add_test(tests, a_clipped_pixel_has_a_channel_at_white);
     tcase_add_test(tests, frames_for_fusion_keep_their_exposures_and_share_a_balance);
+    tcase_add_test(tests, libraw_keeps_to_the_contexts_threads_and_pins_nothing);
 }
