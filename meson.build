@@ -1,7 +1,7 @@
 project('calotype', 'c',
   version: '0.2.0',
   license: 'GPL-3.0-or-later',
-  meson_version: '>= 0.61',
+  meson_version: '>= 0.63',
   default_options: ['c_std=gnu11', 'buildtype=release', 'warning_level=2'],
 )
 
@@ -23,8 +23,31 @@ add_project_arguments(
 )
 
 subdir('lib')
+if meson.is_subproject()
+  subdir_done()
+endif
+
+# Outside /usr the loader may not know the library's folder. Being relative, this survives a move.
+library_from_programs = ''
+if get_option('prefix') != '/usr'
+  library_from_programs = '$ORIGIN'
+  foreach folder : get_option('bindir').split('/')
+    library_from_programs += '/..'
+  endforeach
+  library_from_programs = library_from_programs / get_option('libdir')
+endif
+
 subdir('tools')
 subdir('samples')
+
+documents = get_option('datadir') / 'doc/calotype'
+install_data('CHANGELOG.md', 'LICENSE', 'README.md', install_dir: documents)
+install_subdir('docs', install_dir: documents)
+install_subdir('examples', install_dir: documents, exclude_directories: ['build', 'subprojects'])
+
+# All that is installed, without the tests.
+alias_target('product', tools, sample_renderer, man_pages, libcalotype_static, modules)
+
 if get_option('tests')
   subdir('tests')
 endif

@@ -6,6 +6,8 @@ lib_deps = []
 # What depends on the optional features stands apart, so that changing one rebuilds nothing else.
 optional_sources = []
 optional_deps = []
+not_linked = [] # names of the dependencies that give only their headers
+modules = []
 
 # Takes a C name, a file and an output, and writes the C that defines the name as the file's bytes.
 embed = [find_program('python3'), files('embed.py')]
@@ -58,10 +60,48 @@ libcalotype = shared_library('calotype',
   dependencies: lib_deps + optional_deps,
   version: meson.project_version(),
   soversion: version[0] == '0' ? '0.' + version[1] : version[0],
+  install: true,
+)
+
+# In an archive, every function that one file calls in another could clash with a program's own.
+# Once the files are linked into one object, all but the public ones can be made local.
+joined = custom_target(
+  input: whole,
+  output: 'joined.o',
+  command: [cc.cmd_array(), '-r', '-nostdlib', '-Wl,--whole-archive', '@INPUT@', '-o', '@OUTPUT@'],
+)
+sealed = custom_target(
+  input: joined,
+  output: 'calotype.o',
+  command: [find_program('objcopy'), '--localize-hidden', '@INPUT@', '@OUTPUT@'],
+)
+libcalotype_static = static_library('calotype', sealed, install: true)
+
+linked = []
+foreach library : lib_deps + optional_deps
+  if library.type_name() != 'pkgconfig' or library.name() not in not_linked
+    linked += library
+  endif
+endforeach
+import('pkgconfig').generate(
+  name: 'Calotype',
+  filebase: 'calotype',
+  description: 'Computational photography',
+  libraries: '-L${libdir} -lcalotype',
+  libraries_private: linked,
 )
 
 # The public API alone, as any program gets it.
 calotype_dep = declare_dependency(include_directories: public_includes, link_with: libcalotype)
+meson.override_dependency('calotype', calotype_dep, static: false)
+meson.override_dependency('calotype',
+  declare_dependency(
+    include_directories: public_includes,
+    link_with: libcalotype_static,
+    dependencies: linked,
+  ),
+  static: true,
+)
 
 # Everything, for the tests and the samples.
 calotype_internal_dep = declare_dependency(

@@ -1,6 +1,7 @@
-/* calo: lists the commands, and runs one in this process, which saves a second start-up. */
+/* calo: lists the commands, and runs one. Each calo-NAME is a link to it. */
 #include <string.h>
 
+#include "complete.h"
 #include "console.h"
 #include "help.h"
 
@@ -23,7 +24,12 @@ static int run(const char *name, char *const *words)
 
 int main(int argc, char **argv)
 {
+    const command linked = command_of_program(argc > 0 ? argv[0] : "");
     const char *first = argc > 1 ? argv[1] : "help";
+    if (strcmp(first, "--complete") == 0)
+        return print_completions(linked.op ? linked.op->name : NULL, argv + 2);
+    if (linked.op)
+        return command_main(linked, argv + 1);
     if (strcmp(first, "--version") == 0)
         return print_version();
     if (strcmp(first, "help") == 0 || strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0)

@@ -7,6 +7,7 @@
 
 #include "console.h"
 #include "escape.h"
+#include "folders.h"
 #include "help.h"
 #include "inputs.h"
 #include "operate.h"
@@ -50,6 +51,13 @@ command command_named(const char *name)
         if (!candidate.op || strcmp(candidate.op->name, name) == 0)
             return candidate;
     }
+}
+
+command command_of_program(const char *path)
+{
+    static const char prefix[] = "calo-";
+    const char *name = base_name(path);
+    return starts_with(name, prefix) ? command_named(name + strlen(prefix)) : (command){0};
 }
 
 calo_status print_version(void)

@@ -24,6 +24,7 @@ typedef struct command {
 /* Counts from 0, in no particular order. */
 command command_at(int index);
 command command_named(const char *name);
+command command_of_program(const char *path); /* such as "/usr/bin/calo-merge" */
 
 /* `words` are the arguments after the command's name, and end with NULL. Returns the exit status.
  */

@@ -17,9 +17,13 @@ static const calo_choice strips[] = {
 static const calo_choice assumptions[] = {
     {"srgb", CALO_ASSUME_SRGB, ""}, {"linear", CALO_ASSUME_LINEAR, ""}, {0}};
 static const calo_choice spaces[] = {
-    {"srgb", CALO_SRGB},           {"linear", CALO_LINEAR_SRGB},
-    {"p3", CALO_DISPLAY_P3},       {"display-p3", CALO_DISPLAY_P3},
-    {"adobe-rgb", CALO_ADOBE_RGB}, {"rec2020", CALO_REC2020},
+    {"srgb", CALO_SRGB, ""},
+    {"linear", CALO_LINEAR_SRGB, ""},
+    {"p3", CALO_DISPLAY_P3, ""},
+    {"display-p3", CALO_DISPLAY_P3, ""},
+    {"adobe-rgb", CALO_ADOBE_RGB, ""},
+    {"rec2020", CALO_REC2020, ""},
+    {0},
 };
 
 static const calo_param group_table[] = {
@@ -42,7 +46,7 @@ static const calo_param output_table[] = {
      .help = "of JPEG and WebP; 92 if left out"},
     {"max-bytes", CALO_PARAM_TEXT, AT(text.max_bytes), .unit = "SIZE",
      .help = "lower the quality to fit, say, 500k"},
-    {"colorspace", CALO_PARAM_TEXT, AT(text.colorspace), .unit = "SPACE",
+    {"colorspace", CALO_PARAM_TEXT, AT(text.colorspace), .choices = spaces, .unit = "SPACE",
      .help = "srgb, linear, p3, adobe-rgb, rec2020 or an ICC file"},
     {"strip", CALO_PARAM_CHOICE, AT(save.strip), .choices = strips, .unit = "private|all",
      .help = "drop location and serial numbers, or all metadata"},
@@ -168,7 +172,7 @@ static calo_status read_accepted(const char *list, uint32_t *accepted)
 static calo_status read_space(calo_context *ctx, const char *name, calo_space *space)
 {
     calo_suggestion suggestion = {name};
-    for (int i = 0; i < COUNT(spaces); i++) {
+    for (int i = 0; spaces[i].name; i++) {
         if (strcasecmp(spaces[i].name, name) == 0) {
             *space = calo_space_named(spaces[i].value);
             return CALO_OK;

@@ -17,6 +17,11 @@ enum {
     COMMAND_WIDTH = 14,
 };
 
+const char general_synopsis[] = "calo TOOL [INPUT...] [OPTION...] [-o OUTPUT]";
+const char general_advice[] =
+    "Without an input a tool reads standard input, and without -o it writes standard output. "
+    "'calo help TOOL' shows its options and examples.";
+
 static int page_width(void)
 {
     const char *columns = getenv("COLUMNS");
@@ -66,7 +71,7 @@ static void print_entry(int margin, const char *term, int indent, const char *me
     print_wrapped(meaning, column, indent);
 }
 
-static const char *value_label(const calo_param *param)
+const char *value_label(const calo_param *param)
 {
     static const char *const labels[] = {
         [CALO_PARAM_FLAG] = "",         [CALO_PARAM_INTEGER] = "N",
@@ -94,41 +99,69 @@ static char *new_terms(const calo_param *param)
     return label[0] ? new_text(" (%s%s)", label, initial) : new_text("%s", "");
 }
 
-static void print_choice(const calo_choice *choices, const calo_choice *choice)
+char *new_choice_meaning(const calo_param *param, const calo_choice *choice)
 {
-    const calo_choice *meant = choice->help ? choice : choices;
+    if (choice->help)
+        return new_text("%s", choice->help);
+    const calo_choice *meant = param->choices;
     while (meant->name && !(meant->help && meant->value == choice->value))
         meant++;
-    SCOPED char *meaning =
-        choice->help ? new_text("%s", choice->help) : new_text("the same as %s", meant->name);
-    if (meaning[0]) /* or else the option's unit lists them */
-        print_entry(6, choice->name, OPTION_WIDTH, meaning);
+    return new_text("the same as %s", meant->name);
+}
+
+char *new_option_term(const calo_param *param)
+{
+    char letter[] = {'-', short_option(param), ',', ' ', 0};
+    const char *label = value_label(param);
+    return new_text("%s--%s%s%s", letter[1] ? letter : "", param->name, label[0] ? " " : "", label);
+}
+
+char *new_option_meaning(const calo_param *param)
+{
+    SCOPED char *terms = new_terms(param);
+    return new_text("%s%s", param->help, terms);
+}
+
+char *new_synopsis(const calo_op *op, const option_set *sets)
+{
+    SCOPED char *start =
+        new_text("calo %s [%s...]", op->name, op->input_label ? op->input_label : "PICTURE");
+    for (const calo_param *param = op->params; param->name; param++)
+        if (param->required) {
+            SCOPED char *before = start;
+            start = new_text("%s --%s %s", before, param->name, value_label(param));
+        }
+    bool writes = false;
+    for (const option_set *set = sets; set->table; set++)
+        writes |= calo_param_find(set->table, "output") != NULL;
+    return new_text("%s [OPTION...]%s", start, writes ? " [-o OUTPUT]" : "");
+}
+
+option_list options_of(command tool)
+{
+    option_list list = {{{"Options", tool.op->params}}};
+    common_options unused = {0};
+    common_declare(&unused, tool.families, list.sets + 1);
+    for (option_set *set = list.sets; set->table; set++)
+        set->values = NULL;
+    return list;
 }
 
 static void print_option(const calo_param *param)
 {
-    char letter[] = {'-', short_option(param), ',', ' ', 0};
-    const char *label = value_label(param);
-    SCOPED char *term =
-        new_text("%s--%s%s%s", letter[1] ? letter : "", param->name, label[0] ? " " : "", label);
-    SCOPED char *terms = new_terms(param);
-    SCOPED char *meaning = new_text("%s%s", param->help, terms);
+    SCOPED char *term = new_option_term(param), *meaning = new_option_meaning(param);
     print_entry(2, term, OPTION_WIDTH, meaning);
-    for (const calo_choice *choice = param->choices; choice && choice->name; choice++)
-        print_choice(param->choices, choice);
+    for (const calo_choice *choice = param->choices; choice && choice->name; choice++) {
+        SCOPED char *chosen = new_choice_meaning(param, choice);
+        if (chosen[0])
+            print_entry(6, choice->name, OPTION_WIDTH, chosen);
+    }
 }
 
 static void print_usage(const calo_op *op, const option_set *sets)
 {
-    printf("Usage: calo %s [%s...]", op->name, op->input_label ? op->input_label : "PICTURE");
-    for (const calo_param *param = op->params; param->name; param++)
-        if (param->required)
-            printf(" --%s %s", param->name, value_label(param));
-    printf(" [OPTION...]");
-    for (const option_set *set = sets; set->table; set++)
-        if (calo_param_find(set->table, "output"))
-            printf(" [-o OUTPUT]");
-    printf("\n\n");
+    SCOPED char *synopsis = new_synopsis(op, sets);
+    printf("Usage: %s\n\n", synopsis);
     SCOPED char *about =
         new_text("%c%s. %s", toupper(op->summary[0]), op->summary + 1, op->description);
     print_paragraphs(about);
@@ -163,22 +196,25 @@ static int by_name(const void *a, const void *b)
     return strcmp(((const command *)a)->op->name, ((const command *)b)->op->name);
 }
 
-calo_status print_commands(void)
+command *new_command_list(void)
 {
     int count = 0;
     while (command_at(count).op)
         count++;
-    SCOPED command *all = new_array(count, sizeof *all);
+    command *all = new_array(count + 1, sizeof *all);
     for (int i = 0; i < count; i++)
         all[i] = command_at(i);
     qsort(all, count, sizeof *all, by_name);
+    return all;
+}
 
-    printf("Usage: calo TOOL [INPUT...] [OPTION...] [-o OUTPUT]\n\nTools:\n");
-    for (int i = 0; i < count; i++)
-        print_entry(2, all[i].op->name, COMMAND_WIDTH, all[i].op->summary);
+calo_status print_commands(void)
+{
+    printf("Usage: %s\n\nTools:\n", general_synopsis);
+    SCOPED command *all = new_command_list();
+    for (const command *tool = all; tool->op; tool++)
+        print_entry(2, tool->op->name, COMMAND_WIDTH, tool->op->summary);
     putchar('\n');
-    print_wrapped("Without an input a tool reads standard input, and without -o it writes standard "
-                  "output. 'calo help TOOL' shows its options and examples.",
-                  0, 0);
+    print_wrapped(general_advice, 0, 0);
     return flush_output();
 }

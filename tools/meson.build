@@ -21,6 +21,7 @@ frame = static_library('frame',
     'compare.c',
     'compare_pairs.c',
     'compare_report.c',
+    'complete.c',
     'console.c',
     'escape.c',
     'folders.c',
@@ -49,13 +50,26 @@ frame = static_library('frame',
   dependencies: tool_deps,
 )
 
-calo = executable('calo', 'calo.c', link_with: frame, dependencies: tool_deps)
+calo = executable('calo', 'calo.c',
+  link_with: frame,
+  dependencies: tool_deps,
+  install: true,
+  install_rpath: library_from_programs,
+)
 
+programs = []
 tools = [calo]
 foreach name : operations + ['compare', 'eval', 'info', 'run']
-  tools += executable('calo-' + name, 'main.c',
-    c_args: '-DCOMMAND_NAME="@0@"'.format(name),
-    link_with: frame,
-    dependencies: tool_deps,
+  program = 'calo-' + name
+  programs += program
+  tools += custom_target(
+    output: program,
+    command: ['ln', '-sf', 'calo', '@OUTPUT@'],
+    depends: calo,
+    build_by_default: true,
   )
+  install_symlink(program, pointing_to: 'calo', install_dir: get_option('bindir'))
 endforeach
+
+subdir('completion')
+subdir('man')

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
 #include "io/config.h"
 
@@ -16,32 +16,39 @@ static const char module_prefix[] = "calotype-";
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-/* The folder of the file that holds this code: the shared library, or else the program. */
-static const char *own_folder(char path[PATH_MAX])
+/* The file that holds this code: the shared library, or else the program. */
+static bool find_own_file(char path[PATH_MAX], struct stat *file)
 {
     Dl_info info;
     struct link_map *map;
     bool shared = dladdr1(&lock, &info, (void **)&map, RTLD_DL_LINKMAP) && map->l_name[0];
-    return realpath(shared ? map->l_name : "/proc/self/exe", path) ? dirname(path) : NULL;
+    return realpath(shared ? map->l_name : "/proc/self/exe", path) && stat(path, file) == 0;
 }
 
-/* A build tree comes first, so that it never runs with the modules of an installed copy. The last
- * place serves an installation that has been moved. */
-static void *open_module(const char *file)
+/* A build tree's module, or that of an installation that may have been moved. A static program can
+ * lie where others may write nearby, so the module must have the same owner as this code. */
+static bool find_module_nearby(const char *name, char *path, size_t size)
 {
-    char own[PATH_MAX], path[2 * PATH_MAX];
-    const char *folder = own_folder(own);
-    const char *places[][2] = {
-        {folder, "/../lib/io"}, {CALO_MODULE_DIR, ""}, {folder, "/calotype"}};
+    static const char *const places[] = {"../lib/io", "calotype"};
+    char own_path[PATH_MAX];
+    struct stat own, module;
+    if (!find_own_file(own_path, &own))
+        return false;
+    const char *folder = dirname(own_path);
     for (int i = 0; i < CALO_COUNT(places); i++) {
-        if (!places[i][0])
-            continue;
-        snprintf(path, sizeof path, "%s%s/%s", places[i][0], places[i][1], file);
-        if (access(path, F_OK) == 0)
-            return dlopen(path, RTLD_LAZY);
+        snprintf(path, size, "%s/%s/%s", folder, places[i], name);
+        if (lstat(path, &module) == 0 && module.st_uid == own.st_uid)
+            return true;
     }
-    snprintf(path, sizeof path, "%s/%s", CALO_MODULE_DIR, file);
-    return dlopen(path, RTLD_LAZY); /* for its message */
+    return false;
+}
+
+static void *open_module(const char *name)
+{
+    char path[2 * PATH_MAX];
+    if (!find_module_nearby(name, path, sizeof path))
+        snprintf(path, sizeof path, "%s/%s", CALO_MODULE_DIR, name);
+    return dlopen(path, RTLD_LAZY);
 }
 
 static bool resolve(calo_library *library)

@@ -29,6 +29,7 @@ module_dir = get_option('prefix') / get_option('libdir') / 'calotype'
 config = configuration_data()
 config.set_quoted('CALO_MODULE_DIR', module_dir)
 
+objdump = find_program('objdump')
 on_demand = {
   'lensfun': lensfun,
   'tiff': dependency('libtiff-4', version: '>= 4.5'),
@@ -38,8 +39,9 @@ on_demand = {
 }
 foreach name, library : on_demand
   if library.found()
+    not_linked += library.name()
     path = library.get_variable('libdir') / 'lib' + name + '.so'
-    soname = run_command('objdump', '-p', path, check: true).stdout().split('SONAME')[1].split()[0]
+    soname = run_command(objdump, '-p', path, check: true).stdout().split('SONAME')[1].split()[0]
     config.set_quoted('CALO_LIB' + name.to_upper(), soname)
     headers = library.partial_dependency(compile_args: true, includes: true)
     if name == 'tiff'
@@ -91,6 +93,7 @@ if built_in['openexr']
     install: true,
     install_dir: module_dir,
   )
+  modules += exr_module
   config.set_quoted('CALO_EXR_MODULE', fs.name(exr_module.full_path()))
   optional_sources += files('exr/read.c', 'exr/write.c')
 endif

@@ -5,6 +5,7 @@ cli_suites = [
   'batches',
   'bursts',
   'companions',
+  'completion',
   'demosaic',
   'depth',
   'editing',

@@ -8,3 +8,7 @@ configure_file(input: 'version.h.in', output: 'version.h',
   },
   install_dir: get_option('includedir') / 'calotype',
 )
+install_subdir(meson.current_source_dir(),
+  install_dir: get_option('includedir'),
+  exclude_files: ['meson.build', 'version.h.in'],
+)
