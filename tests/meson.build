@@ -21,6 +21,7 @@ test_dep = declare_dependency(
 suites = []      # run once
 simd_suites = [] # run at each instruction set, or at the best below it that the processor has
 
+subdir('api')
 subdir('core')
 subdir('io')
 subdir('file')
