@@ -28,6 +28,7 @@ subdir('file')
 subdir('math')
 subdir('ops')
 subdir('samples')
+subdir('faults')
 
 foreach name : suites + simd_suites
   source = fs.parent(name) / 'test_' + fs.name(name) + '.c'

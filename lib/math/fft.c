@@ -6,6 +6,8 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "core/headroom.h"
+
 enum {
     BAND = CALO_MAX_LANES /* lines that are transformed together */
 };
@@ -86,9 +88,21 @@ static fftwf_plan plan_columns(fftwf_complex *bins, int width, int height, int d
                                direction, FFTW_ESTIMATE);
 }
 
+/* FFTW aborts if it cannot have memory for its tables, so room for them is made sure of first. A
+ * prime length takes the most. */
+static calo_status check_room(calo_context *ctx, int length)
+{
+    const size_t bytes_per_sample = 128;
+    if (!calo_has_headroom(length * bytes_per_sample))
+        return calo_fail(ctx, CALO_SYSTEM_FAILURE, "out of memory for a Fourier transform");
+    return CALO_OK;
+}
+
 /* Plans are estimated: measured ones differ from run to run, and so would their rounding. */
 calo_status calo_fft_plan_new(calo_context *ctx, int width, int height, calo_fft_plan **plan)
 {
+    *plan = NULL;
+    CALO_TRY(check_room(ctx, width + height));
     /* Estimating looks at the arrays' addresses, and never at their contents. */
     CALO_SCOPED fftwf_complex *bins = calo_alloc(ctx, 2 * (size_t)BAND, sizeof *bins);
     *plan = bins ? calo_alloc_object(ctx, sizeof **plan, destroy) : NULL;
@@ -183,6 +197,7 @@ static void cosine_band(calo_tile *tile, const void *data)
 
 static calo_status run_cosine_pass(calo_context *ctx, cosine_pass job, fftwf_r2r_kind kind)
 {
+    CALO_TRY(check_room(ctx, job.length));
     job.scale = kind == FFTW_REDFT10 ? 0.5f / (float)job.length : 1;
     pthread_mutex_lock(&planner);
     job.plan = fftwf_plan_r2r_1d(job.length, job.samples, job.samples, kind,
