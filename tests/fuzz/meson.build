@@ -15,4 +15,4 @@ foreach name : ['bmp', 'exr', 'hdr', 'jpeg', 'pfm', 'pfs', 'pipe', 'png', 'pnm',
 endforeach
 
 # These take their parsers from the tools.
-tool_fuzz_targets = ['eval', 'results']
+tool_fuzz_targets = ['eval', 'recipe', 'results']
