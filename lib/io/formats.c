@@ -10,7 +10,6 @@
 #include "io/hdr.h"
 #include "io/heif.h"
 #include "io/jpeg.h"
-#include "io/jpeg/segments.h"
 #include "io/pfs.h"
 #include "io/pipe.h"
 #include "io/png.h"
@@ -239,28 +238,4 @@ calo_status calo_format_sniff(calo_context *ctx, calo_source *source, calo_forma
     return calo_fail(ctx, CALO_BAD_INPUT, "%s",
                      start.size == 0 ? "is empty; check the step that made it"
                                      : "is not a picture in any known format");
-}
-
-/* What follows a camera's JPEG is its preview, its depth map or the unedited shot. */
-static bool may_be_video_frame(calo_bytes jpeg)
-{
-    static const calo_jpeg_kind metadata = {CALO_JPEG_APP + 1, {(const uint8_t *)"", 0}};
-    static const calo_jpeg_kind index = CALO_JPEG_KIND(2, "MPF");
-    calo_jpeg_header header;
-    if (!calo_jpeg_find_header(jpeg, &header))
-        return false;
-    calo_bytes segments[] = {header.bytes, header.bytes}, body;
-    return !calo_jpeg_next_segment(&segments[0], &metadata, &body) &&
-           !calo_jpeg_next_segment(&segments[1], &index, &body);
-}
-
-/* A seam is the end of one file and the first three bytes of the next. */
-size_t calo_format_first_frame(calo_format format, calo_bytes bytes)
-{
-    bool png = format == CALO_FORMAT_PNG;
-    if (!png && !(format == CALO_FORMAT_JPEG && may_be_video_frame(bytes)))
-        return 0;
-    const char *seam = png ? "IEND\xae\x42\x60\x82\x89PN" : "\xff\xd9\xff\xd8\xff";
-    const uint8_t *found = memmem(bytes.data, bytes.size, seam, strlen(seam));
-    return found ? (size_t)(found - bytes.data) + strlen(seam) - 3 : 0;
 }

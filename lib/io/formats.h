@@ -43,8 +43,4 @@ const calo_format_info *calo_format_info_of(calo_format format);
  * format that cannot be read, is refused by name. */
 calo_status calo_format_sniff(calo_context *ctx, calo_source *source, calo_format *format);
 
-/* JPEG and PNG files follow one another only as the frames of a video, and are not read up to
- * their own ends. Gives the size of the first, or 0 unless the start of a second is in `bytes`. */
-size_t calo_format_first_frame(calo_format format, calo_bytes bytes);
-
 #endif
