@@ -11,7 +11,7 @@ typedef struct chain {
 } chain;
 
 #define EACH_STEP(each, all) \
-    for (step *each = (all)->steps; (each) < (all)->steps + (all)->count; (each)++)
+    for (step * (each) = (all)->steps; (each) < (all)->steps + (all)->count; (each)++)
 
 const step *last_step(const chain *all);
 

@@ -78,12 +78,12 @@ test_a_batch_goes_on_past_a_bad_file_and_resumes() {
     picture 8 6 2 >c.ppm
     echo junk >b.ppm
     same "$(calo run "$chain" a.ppm c.ppm -o out/ --dry-run | xargs)" "a.ppm -> out/a.ppm c.ppm -> out/c.ppm"
-    expect 1 "2 done, 0 skipped, 1 failed" calo run "$chain" ?.ppm -o out/ --log log.jsonl
+    expect 1 "2 done, 0 skipped, 1 failed" calo run "$chain" ./?.ppm -o out/ --log log.jsonl
     same "$(grep -c '"done"' log.jsonl) $(fact width out/c.ppm)" "2 3"
     picture 8 6 3 >b.ppm
     ls ./?.ppm >list
     expect 0 "1 done, 2 skipped" calo run "$chain" --files-from list -o out/ --skip-existing
-    calo run "$chain" ?.ppm -o shard/ --shard 2/3
+    calo run "$chain" ./?.ppm -o shard/ --shard 2/3
     same "$(listing shard)" b.ppm
 }
 
@@ -93,9 +93,9 @@ test_streams_and_groups() {
     done >all.ppm
     same "$(calo run 'resize --width 8 ! warp --rotate 90' <all.ppm | fact width | xargs)" "6 6 6 6"
     same "$(calo run 'resize --width 8 ! fuse' --group 2 <all.ppm | fact width | xargs)" "8 8"
-    calo run 'align --group 2 ! fuse --group 2 ! resize --width 8' ?.ppm -o pairs/ --quiet
-    calo run 'denoise --burst ! resize --width 8' --group 2 ?.ppm -o bursts/ --quiet
-    calo run 'align ! resize --width 8' ?.ppm -o each/ --quiet
+    calo run 'align --group 2 ! fuse --group 2 ! resize --width 8' ./?.ppm -o pairs/ --quiet
+    calo run 'denoise --burst ! resize --width 8' --group 2 ./?.ppm -o bursts/ --quiet
+    calo run 'align ! resize --width 8' ./?.ppm -o each/ --quiet
     same "$(listing pairs), $(listing bursts)" "1.ppm 3.ppm, 1.ppm 3.ppm"
     same "$(listing each)" "1.ppm 2.ppm 3.ppm 4.ppm"
 }

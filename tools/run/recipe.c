@@ -125,8 +125,7 @@ static calo_status take_quoted(scanner *in, const char *const *closing)
     return CALO_OK;
 }
 
-/* A typographic dash stands for the two before a name, or for the one before a letter or a number.
- */
+/* A typographic dash stands for two before a name, and for one before a letter or a number. */
 static void take_dashes(scanner *in)
 {
     const char *after = after_all(in->at, dashes);

@@ -79,15 +79,16 @@ static calo_status read_steps(const request *asked, script *all)
 
 static calo_status check_frames(const chain *steps)
 {
-    const step *united = NULL; /* the step after which there is only one picture */
+    const char *uniter = NULL; /* the step since which there is only one picture */
     flow pictures = flow_of_inputs(1);
     EACH_STEP (each, steps) {
-        if (united && step_takes_frames(each) && !each->op->text_extension)
+        if (uniter && step_takes_frames(each) && !each->op->text_extension)
             return FAIL(CALO_BAD_USAGE, "%s: it takes several frames, but %s leaves one picture",
-                        each->label, united->op->name);
-        united = step_arity(each) == CALO_MANY_TO_ONE ? each
-                 : step_frame_count(each) > 0         ? NULL
-                                                      : united;
+                        each->label, uniter);
+        if (step_arity(each) == CALO_MANY_TO_ONE)
+            uniter = each->op->name;
+        else if (step_frame_count(each) > 0)
+            uniter = NULL;
         pictures = flow_through(each, pictures);
         if (pictures.each > MOST_FRAMES)
             return FAIL(CALO_BAD_USAGE, "%s: one picture would become %d; the most is %d",

@@ -36,9 +36,9 @@ static const calo_param table[] = {
     {0},
 };
 
-static calo_status check_usage(calo_context *ctx, const calo_defocus_params *params,
-                               const calo_image *image)
+static calo_status check(calo_context *ctx, const void *untyped)
 {
+    const calo_defocus_params *params = untyped;
     if (params->tilt_shift == (params->depth.map || params->depth.disparity))
         return calo_fail(ctx, CALO_BAD_USAGE, "%s; give either --depth MAP or --tilt-shift",
                          params->tilt_shift ? "tilt-shift uses no map"
@@ -52,9 +52,7 @@ static calo_status check_usage(calo_context *ctx, const calo_defocus_params *par
         return calo_fail(ctx, CALO_BAD_USAGE,
                          "--blades: %d make no aperture; give 3 or more, or 0 for a disc",
                          params->blades);
-    if (!params->focus.count)
-        return CALO_OK;
-    return calo_check_point(ctx, "focus", image, params->focus.values[0], params->focus.values[1]);
+    return CALO_OK;
 }
 
 static void notice_idle_options(calo_context *ctx, const calo_defocus_params *params)
@@ -129,7 +127,10 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, 
 {
     const calo_defocus_params *params = data;
     const calo_image *image = inputs.images[0], *file;
-    CALO_TRY(check_usage(ctx, params, image));
+    CALO_TRY(check(ctx, params));
+    const double *focus = params->focus.values;
+    if (params->focus.count)
+        CALO_TRY(calo_check_point(ctx, "focus", image, focus[0], focus[1]));
     notice_idle_options(ctx, params);
     calo_stage(ctx, "depth", 0.2);
     calo_depth_reading reading;

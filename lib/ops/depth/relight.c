@@ -59,8 +59,9 @@ static const calo_param table[] = {
     {0},
 };
 
-static calo_status check_usage(calo_context *ctx, const calo_relight_params *params)
+static calo_status check(calo_context *ctx, const void *untyped)
 {
+    const calo_relight_params *params = untyped;
     const bool has_depth = params->depth.map || params->depth.disparity;
     if (params->fog && !has_depth)
         return calo_fail(ctx, CALO_BAD_USAGE, "fog needs distances; give --depth MAP");
@@ -68,7 +69,7 @@ static calo_status check_usage(calo_context *ctx, const calo_relight_params *par
         return calo_fail(
             ctx, CALO_BAD_USAGE,
             "nothing says what shape the scene has; give --depth MAP or --normals MAP");
-    return CALO_OK;
+    return params->lights ? calo_read_lights(ctx, params->lights, NULL) : CALO_OK;
 }
 
 static const char *lights_of(const calo_relight_params *params)
@@ -152,7 +153,7 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, 
 {
     const calo_relight_params *params = data;
     const calo_image *image = inputs.images[0];
-    CALO_TRY(check_usage(ctx, params));
+    CALO_TRY(check(ctx, params));
     notice_idle_options(ctx, params);
     calo_set set = {
         .photograph = image,

@@ -198,11 +198,6 @@ static calo_status match_light(calo_context *ctx, float amount, calo_composition
 static calo_status read_plain_colour(calo_context *ctx, const calo_background_params *params,
                                      const calo_image *input, calo_composition *layers)
 {
-    if (params->frame == CALO_FRAME_PICTURE && !params->picture)
-        return calo_fail(ctx, CALO_BAD_USAGE, "--frame picture needs one; give --picture FILE");
-    if (params->colour && !params->picture && params->blur > 0)
-        return calo_fail(ctx, CALO_BAD_USAGE,
-                         "a plain colour cannot be blurred; leave out --colour or --blur");
     layers->coloured = params->colour || (!params->picture && params->blur == 0);
     CALO_TRY(calo_read_colour(ctx, "colour", params->colour ? params->colour : "white", input,
                               layers->colour));
@@ -222,8 +217,20 @@ static calo_status new_result(calo_context *ctx, const calo_background_params *p
     return calo_image_like(ctx, input, (calo_layout){frame->width, frame->height, channels}, image);
 }
 
+static calo_status check(calo_context *ctx, const void *untyped)
+{
+    const calo_background_params *params = untyped;
+    if (params->frame == CALO_FRAME_PICTURE && !params->picture)
+        return calo_fail(ctx, CALO_BAD_USAGE, "--frame picture needs one; give --picture FILE");
+    if (params->colour && !params->picture && params->blur > 0)
+        return calo_fail(ctx, CALO_BAD_USAGE,
+                         "a plain colour cannot be blurred; leave out --colour or --blur");
+    return params->colour ? calo_check_colour(ctx, "colour", params->colour) : CALO_OK;
+}
+
 static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, calo_result *result)
 {
+    CALO_TRY(check(ctx, data));
     const calo_background_params *params = data;
     const calo_image *input = inputs.images[0];
     calo_composition layers = {.gain = {1, 1, 1}};

@@ -18,8 +18,9 @@ static const calo_param table[] = {
     {0},
 };
 
-static calo_status check(calo_context *ctx, const calo_shadow_params *params)
+static calo_status check(calo_context *ctx, const void *untyped)
 {
+    const calo_shadow_params *params = untyped;
     if (params->soften > 0 && !params->mask)
         return calo_fail(ctx, CALO_BAD_USAGE, "--soften needs the shadow's place; give --mask");
     if (params->soften > 0 && params->amount == 1)

@@ -148,7 +148,7 @@ calo_status calo_read_lights(calo_context *ctx, const char *text, calo_set *set)
         lamp l;
         bool found;
         CALO_TRY(read_lamp(ctx, part, &l, &found));
-        if (found)
+        if (found && set)
             CALO_TRY(add_light(ctx, &l, set));
     }
     return CALO_OK;

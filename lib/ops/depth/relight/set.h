@@ -53,7 +53,8 @@ typedef struct calo_set {
 calo_status calo_read_light(calo_context *ctx, const char *option, const char *text,
                             double strength, const calo_image *photograph, float light[3]);
 
-/* Places the lights that a text describes, on a set whose photograph and depth are there. */
+/* Places the lights that a text describes, on a set whose photograph and depth are there. Without
+ * a set, it only checks the text. */
 calo_status calo_read_lights(calo_context *ctx, const char *text, calo_set *set);
 
 /* Gives a map of nearness two more planes: its change for a unit of x / z, and of y / z. Takes the
