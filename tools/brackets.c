@@ -140,15 +140,16 @@ static calo_status plan_window(card *all, shot *shots, int count, bool is_end)
     return CALO_OK;
 }
 
+/* Previews are loaded side by side, but enter the window one at a time: shards on unlike machines
+ * must cut it at the same places, to be sure of the same brackets. */
 static calo_status slide_window(card *all)
 {
     size_t limit = calo_context_settings(all->ctx)->max_memory;
     size_t room = limit ? MIN(limit / 4, window_bytes) : window_bytes;
     int stride = limit ? 1 : calo_context_threads(all->ctx);
-    for (int first = 0, end = 0; end < all->count;) {
-        int more = MIN(stride, all->count - end);
-        TRY(load_previews(all, all->shots + end, more));
-        end += more;
+    for (int first = 0, end = 1; end <= all->count; end++) {
+        if ((end - 1) % stride == 0)
+            TRY(load_previews(all, all->shots + end - 1, MIN(stride, all->count - (end - 1))));
         if (end == all->count || bytes_held(all->shots + first, end - first) >= room)
             TRY(plan_window(all, all->shots + first, end - first, end == all->count));
         while (first < end && !all->shots[first].preview)
