@@ -239,7 +239,7 @@ calo_status calo_raw_decode(calo_context *ctx, calo_source *source,
     static const int orientations[] = {1, 2, 4, 3, 5, 8, 6, 7}; /* EXIF's, for each flip */
     calo_bytes file;
     CALO_TRY(calo_source_rest(ctx, source, &file));
-    if (calo_raw_is_cut_short(file))
+    if (calo_raw_is_damaged(file))
         return damaged(ctx);
     CALO_SCOPED unpacking *s = calo_alloc_object(ctx, sizeof *s, close_unpacking);
     if (!s)

@@ -5,9 +5,10 @@
 #include "io/codec.h"
 
 /* These two need no LibRaw. Whether a file that starts as a TIFF is a raw file, whose first page
- * is then often a preview; and whether its directories say that the samples run past its end. */
+ * is then often a preview; and whether its directories show damage that LibRaw would miss or crash
+ * on. */
 bool calo_tiff_is_raw(calo_bytes file);
-bool calo_raw_is_cut_short(calo_bytes file);
+bool calo_raw_is_damaged(calo_bytes file);
 
 /* With `header_only`, the picture has the size and channels that it would be developed to. */
 calo_decoder calo_raw_decode;

@@ -131,6 +131,16 @@ START_TEST(a_file_cut_short_is_refused)
 }
 END_TEST
 
+START_TEST(a_pattern_that_belies_its_size_is_refused)
+{
+    const calo_blob *file =
+        dng_shoot(dng_slopes(40, 30), (dng){"GRGGBGGBGGRGBGRRGBGBGGRGGRGGBGRGBBGR"});
+    const calo_ifd main = calo_ifd_first(calo_blob_bytes(file));
+    calo_erase(calo_ifd_bytes(&main, 0x828D));
+    REFUSED(try_with(file->data, file->size, as_sensor), CALO_BAD_INPUT, "damaged");
+}
+END_TEST
+
 START_TEST(the_limits_hold)
 {
     const calo_blob *file = dng_shoot(dng_slopes(400, 300), (dng){0});
@@ -258,6 +268,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, makers_files_are_recognised_and_their_damage_is_named, 0, 7);
     tcase_add_loop_test(tests, a_tiff_is_raw_only_if_a_directory_says_so, 0, 2);
     tcase_add_test(tests, a_file_cut_short_is_refused);
+    tcase_add_test(tests, a_pattern_that_belies_its_size_is_refused);
     tcase_add_test(tests, the_limits_hold);
     tcase_add_loop_test(tests, a_preview_is_small_and_alike, 0, 2);
     tcase_add_test(tests, a_raw_bracket_merges_to_the_light_that_made_it);

@@ -5,6 +5,8 @@
 enum {
     TAG_TILE_OFFSETS = 0x0144,
     TAG_TILE_SIZES = 0x0145,
+    TAG_PATTERN_SIDES = 0x828d,
+    TAG_PATTERN = 0x828e,
     TAG_LEAF_DATA = 0x8606,
     REDUCED_PICTURE = 1,
     MOSAIC = 32803,
@@ -72,15 +74,25 @@ static bool pieces_overrun(const calo_ifd *ifd, int offsets_tag, int sizes_tag, 
     return false;
 }
 
-bool calo_raw_is_cut_short(calo_bytes file)
+/* LibRaw 0.20 overruns an array on a pattern of X-Trans's length that is not declared 6 by 6. */
+static bool pattern_misfits(const calo_ifd *ifd)
+{
+    const calo_field sides = calo_ifd_find(ifd, TAG_PATTERN_SIDES);
+    return calo_ifd_find(ifd, TAG_PATTERN).count == 36 &&
+           (sides.type != CALO_SHORT || calo_field_number(sides, 0) != 6 ||
+            calo_field_number(sides, 1) != 6);
+}
+
+bool calo_raw_is_damaged(calo_bytes file)
 {
     const directories list = list_directories(file);
     /* Only DNG has a specification that promises exact sizes. */
     const double slack = calo_ifd_find(list.all, CALO_TAG_DNG_VERSION).count > 0 ? 0 : 1.0 / 256;
     for (const calo_ifd *ifd = list.all; ifd < list.all + list.count; ifd++)
-        if (holds_sensor_data(ifd) &&
-            (pieces_overrun(ifd, CALO_TAG_STRIP_OFFSETS, CALO_TAG_STRIP_SIZES, slack) ||
-             pieces_overrun(ifd, TAG_TILE_OFFSETS, TAG_TILE_SIZES, slack)))
+        if (pattern_misfits(ifd) ||
+            (holds_sensor_data(ifd) &&
+             (pieces_overrun(ifd, CALO_TAG_STRIP_OFFSETS, CALO_TAG_STRIP_SIZES, slack) ||
+              pieces_overrun(ifd, TAG_TILE_OFFSETS, TAG_TILE_SIZES, slack))))
             return true;
     return false;
 }
