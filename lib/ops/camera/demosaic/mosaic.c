@@ -2,33 +2,44 @@
 #include "ops/camera/demosaic/mosaic.h"
 
 #include "core/simd.h"
+#include "math/inset.h"
 
 typedef struct interpolating {
     const calo_mosaic *mosaic;
     const calo_image *colour;
 } interpolating;
 
-/* Takes each site from its own channel, and applies its levels. */
-static calo_plane level(const calo_mosaic *mosaic, const calo_block *stored)
+/* The lanes of a block's vectors that lie in the picture's odd columns. */
+VF_INLINE vi odd_columns(calo_rect area)
 {
-    const calo_rect area = stored->area;
-    const calo_plane samples = stored->colour[0];
-    const vi right = ((vf_truncate(vf_iota()) + area.x) & 1) != 0;
+    return ((vf_truncate(vf_iota()) + area.x) & 1) != 0;
+}
+
+void calo_keep_sites(calo_bayer_pattern pattern, calo_block *block)
+{
+    const calo_rect area = block->area;
+    for (int y = 0; y < area.height && block->colours == 3; y++) {
+        const int site = 2 * ((area.y + y) & 1);
+        const calo_plane even = block->colour[calo_bayer_channel(pattern, site)];
+        const calo_plane odd = block->colour[calo_bayer_channel(pattern, site + 1)];
+        for (int x = 0; x < area.width; x += VF_LANES)
+            vf_put(block->colour[0], x, y,
+                   vf_select(odd_columns(area), vf_at(odd, x, y), vf_at(even, x, y)));
+    }
+    block->colours = 1;
+}
+
+static void apply_levels(const calo_mosaic *mosaic, calo_rect area, calo_plane samples)
+{
+    const vi odd = odd_columns(area);
     for (int y = 0; y < area.height; y++) {
         const int i = 2 * ((area.y + y) & 1);
-        const vf black =
-            vf_select(right, vf_splat(mosaic->black[i + 1]), vf_splat(mosaic->black[i]));
-        const vf gain = vf_select(right, vf_splat(mosaic->gain[i + 1]), vf_splat(mosaic->gain[i]));
-        calo_plane from[2];
-        for (int k = 0; k < 2; k++)
-            from[k] =
-                stored->colour[calo_bayer_channel(mosaic->bayer.pattern, i + k) % stored->colours];
-        for (int x = 0; x < area.width; x += VF_LANES) {
-            vf sample = vf_select(right, vf_at(from[1], x, y), vf_at(from[0], x, y));
-            vf_put(samples, x, y, vf_clamp((sample - black) * gain, -CALO_HUGE, CALO_HUGE));
-        }
+        const vf black = vf_select(odd, vf_splat(mosaic->black[i + 1]), vf_splat(mosaic->black[i]));
+        const vf gain = vf_select(odd, vf_splat(mosaic->gain[i + 1]), vf_splat(mosaic->gain[i]));
+        for (int x = 0; x < area.width; x += VF_LANES)
+            vf_put(samples, x, y,
+                   vf_clamp((vf_at(samples, x, y) - black) * gain, -CALO_HUGE, CALO_HUGE));
     }
-    return samples;
 }
 
 /* A single row or column mirrors onto itself, where the other two sites should be. So every second
@@ -50,9 +61,11 @@ static void interpolate_tile(calo_tile *tile, const void *data)
     const calo_mosaic *mosaic = job->mosaic;
     const int halo = calo_demosaic_halo(mosaic->bayer.method);
     const calo_rect area = tile->area;
-    const calo_block stored =
+    calo_block stored =
         calo_block_load(tile, (calo_view){mosaic->image}, calo_rect_grow(area, halo));
-    const calo_plane samples = level(mosaic, &stored);
+    calo_keep_sites(mosaic->bayer.pattern, &stored);
+    const calo_plane samples = stored.colour[0];
+    apply_levels(mosaic, stored.area, samples);
     if (mosaic->image->height == 1)
         stagger(samples.data, samples.height, samples.stride, samples.width, 1);
     else if (mosaic->image->width == 1)
@@ -60,8 +73,7 @@ static void interpolate_tile(calo_tile *tile, const void *data)
 
     calo_block colour = calo_demosaic_tile(tile, samples, mosaic->bayer, area);
     if (stored.alpha.data)
-        colour.alpha =
-            calo_plane_crop(stored.alpha, (calo_rect){halo, halo, area.width, area.height});
+        colour.alpha = calo_plane_inset(stored.alpha, halo);
     calo_block_store(tile, (calo_view){job->colour}, &colour);
 }
 

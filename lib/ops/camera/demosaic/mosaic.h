@@ -23,6 +23,9 @@ typedef struct calo_mosaic {
 calo_status calo_interpolate_mosaic(calo_context *ctx, const calo_mosaic *mosaic,
                                     const calo_image *colour) CALO_PER_ISA(calo_interpolate_mosaic);
 
+/* Makes a block grey by keeping the one colour that the pattern measures at each site. */
+void calo_keep_sites(calo_bayer_pattern pattern, calo_block *block) CALO_PER_ISA(calo_keep_sites);
+
 /* The channel that a pattern measures at one of its sites, which count row by row. */
 static inline int calo_bayer_channel(calo_bayer_pattern pattern, int site_index)
 {

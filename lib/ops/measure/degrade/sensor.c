@@ -98,21 +98,6 @@ static void add_noise(calo_tile *tile, const calo_simulated_sensor *sensor, cons
 
 /* The other steps. */
 
-static void filter_colours(calo_bayer_pattern pattern, calo_block *block)
-{
-    const calo_rect area = block->area;
-    const vi right = ((vf_truncate(vf_iota()) + area.x) & 1) != 0;
-    for (int y = 0; y < area.height; y++) {
-        const int site = 2 * ((area.y + y) & 1);
-        const calo_plane first = block->colour[calo_bayer_channel(pattern, site)];
-        const calo_plane second = block->colour[calo_bayer_channel(pattern, site + 1)];
-        for (int x = 0; x < area.width; x += VF_LANES)
-            vf_put(block->colour[0], x, y,
-                   vf_select(right, vf_at(second, x, y), vf_at(first, x, y)));
-    }
-    block->colours = 1;
-}
-
 static void respond_as_film(calo_plane plane)
 {
     CALO_EACH_VECTOR (x, y, plane) {
@@ -148,7 +133,7 @@ static void record_tile(calo_tile *tile, const void *data)
     const float gain = job->sensor->gain;
     calo_block block = calo_block_load(tile, (calo_view){job->light, CALO_LINEAR}, tile->area);
     if (block.colours > calo_colours(job->frame))
-        filter_colours(job->sensor->mosaic, &block);
+        calo_keep_sites(job->sensor->mosaic, &block);
     for (int c = 0; c < block.colours; c++) {
         const calo_plane plane = block.colour[c];
         if (gain != 1)

@@ -201,14 +201,11 @@ static void nlm_tile(calo_tile *tile, const void *data)
     work.line = calo_tile_plane(tile, patches.width, 1).data;
     calo_block means = calo_block_new(tile, tile->area, block.colours, false);
     for (int c = 0; c < block.colours; c++) {
-        work.picture[c] = calo_plane_crop(
-            block.colour[c], (calo_rect){search, search, patches.width, patches.height});
+        work.picture[c] = calo_plane_inset(block.colour[c], search);
         calo_plane_fill(means.colour[c], 0);
     }
     if (block.alpha.data)
-        means.alpha =
-            calo_plane_crop(block.alpha, (calo_rect){2 * patch + search, 2 * patch + search,
-                                                     tile->area.width, tile->area.height});
+        means.alpha = calo_plane_inset(block.alpha, 2 * patch + search);
 
     find_variances(&job->noisy->noise, &work);
     if (patch == 1) /* the usual sizes are constants, so that their sums unroll */
