@@ -15,7 +15,7 @@ as() {
 calo convert tree.png -o photo.jpg
 calo resize photo.jpg --height 540 -o a.jpg
 as a.jpg b.jpg
-as photo.jpg {beach,bear,car,cat,church,dog,dusk,face,first,gull,holiday,in,me}.jpg \
+as photo.jpg {beach,bear,car,cat,church,desk,dog,dusk,face,first,gull,holiday,in,me}.jpg \
     {pool,portrait,room,rose,sea,street,town,upload,vase,wall,wood}.jpg IMG_0042.heic
 as tree.png {a,b,coin,expected,far,frame,got,in,near,photo,restored,truth}.png {old,photo,scan}.tif
 as small.png small.jpg {bark.jpg,gravel.png,rice.png,stones.png,note.png} sky.tif \

@@ -24,7 +24,9 @@ NOT_RUN = {
     r"\./(demo|check|bootstrap)\b|\.ci/run|illustrate|make-deb|\b(meson|ninja) ": "it builds",
     r"\b(sudo|apt|apt-get|dpkg|micromamba|git) ": "it installs or downloads",
     r"\b(sbatch|parallel|ssh)\b": "it needs a cluster",
+    r"\bpkg-config\b": "it needs an installation, which tests/install tries",
     r"\btrain\.py\b": "it trains a network",
+    r"\bbench\.py\b": "it takes timings",
 }
 # A page's commands find only the tools and these, so one that needs more fails until it is listed.
 PROGRAMS = ["bash", "cat", "cmp", "find", "head", "ls", "mkdir", "rm", "sed", "seq", "xargs"]

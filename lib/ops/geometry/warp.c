@@ -219,7 +219,7 @@ const calo_op calo_warp_op = {
         "# cut a part out, and turn it\n"
         "calo warp scan.tif --crop 200,100,1600,1200 --rotate 90 -o part.tif\n"
         "# a page, from its four corners\n"
-        "calo warp desk.jpg --perspective 410,220,2630,305,2890,3700,180,3610 -o page.png\n",
+        "calo warp desk.jpg --perspective 41,22,263,30,289,310,18,301 -o page.png\n",
     .params = table,
     .params_size = sizeof(calo_warp_params),
     .run = run,
