@@ -141,6 +141,12 @@ void calo_image_set_space(calo_image *image, const calo_space *space)
     redescribe(image, &wanted);
 }
 
+void calo_image_set_curve(calo_image *image, calo_curve curve)
+{
+    const calo_space space = calo_space_with_curve(&image->space, curve);
+    calo_image_set_space(image, &space);
+}
+
 void calo_image_inherit(calo_image *image, const calo_image *model)
 {
     calo_image wanted = *image;

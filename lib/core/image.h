@@ -54,6 +54,9 @@ calo_status calo_image_share(calo_context *ctx, const calo_image *image, calo_im
 /* Gives `image` the kind, space and metadata of `model`, except for the gain map. */
 void calo_image_inherit(calo_image *image, const calo_image *model);
 
+/* calo_image_set_space for the curve alone. */
+void calo_image_set_curve(calo_image *image, calo_curve curve);
+
 /* How a result differs from its input. Zero keeps a property as it is. */
 typedef struct calo_layout {
     int width, height, channels;

@@ -49,6 +49,13 @@ static inline calo_plane calo_plane_crop(calo_plane plane, calo_rect part)
                         part.height};
 }
 
+/* The same for a plane without a margin on every side. */
+static inline calo_plane calo_plane_inset(calo_plane plane, int margin)
+{
+    return calo_plane_crop(plane,
+                           calo_rect_grow((calo_rect){0, 0, plane.width, plane.height}, -margin));
+}
+
 /* A plane with undefined samples. */
 calo_status calo_plane_new(calo_context *ctx, int width, int height, calo_plane *plane);
 

@@ -354,9 +354,9 @@ static calo_status halve(calo_context *ctx, calo_view level, calo_view *next)
     const int width = level.image->width, height = level.image->height;
     const int half_width = calo_pieces(width, 2), half_height = calo_pieces(height, 2);
     calo_image *half;
-    CALO_TRY(calo_rescaled(ctx, level, calo_axis_spanning(0, width, half_width, width),
-                           calo_axis_spanning(0, height, half_height, height), CALO_LANCZOS_CLAMPED,
-                           half_width, half_height, &half));
+    CALO_TRY(calo_rescaled(ctx, level, calo_axis_whole(width, half_width),
+                           calo_axis_whole(height, half_height), CALO_LANCZOS_CLAMPED, half_width,
+                           half_height, &half));
     *next = (calo_view){half, .edge = CALO_REPEAT};
     return CALO_OK;
 }

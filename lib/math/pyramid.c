@@ -99,12 +99,6 @@ static void reduce_tile(calo_tile *tile, const void *data)
     calo_reduce_patch(tile, pair->from, calo_patch_crop(pair->to, tile->area));
 }
 
-static void expand_tile(calo_tile *tile, const void *data)
-{
-    const level_pair *pair = data;
-    calo_expand_patch(tile, pair->from, calo_patch_crop(pair->to, tile->area));
-}
-
 static void add_expanded_tile(calo_tile *tile, const void *data)
 {
     const level_pair *pair = data;
@@ -118,16 +112,6 @@ static calo_status between_levels(calo_context *ctx, calo_plane from, calo_plane
                                   void (*run)(calo_tile *tile, const void *data))
 {
     return calo_tiles(ctx, &(calo_job){to.width, to.height, run, &(level_pair){{from}, {to}}});
-}
-
-calo_status calo_reduce(calo_context *ctx, calo_plane fine, calo_plane coarse)
-{
-    return between_levels(ctx, fine, coarse, reduce_tile);
-}
-
-calo_status calo_expand(calo_context *ctx, calo_plane coarse, calo_plane fine)
-{
-    return between_levels(ctx, coarse, fine, expand_tile);
 }
 
 static int side_at(int side, int level)
@@ -178,7 +162,7 @@ calo_status calo_pyramid_of(calo_context *ctx, calo_plane base, int levels, calo
 calo_status calo_pyramid_reduce(calo_context *ctx, const calo_pyramid *pyramid)
 {
     for (int l = 1; l < pyramid->levels; l++)
-        CALO_TRY(calo_reduce(ctx, pyramid->level[l - 1], pyramid->level[l]));
+        CALO_TRY(between_levels(ctx, pyramid->level[l - 1], pyramid->level[l], reduce_tile));
     return CALO_OK;
 }
 

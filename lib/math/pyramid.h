@@ -1,4 +1,4 @@
-/* Gaussian pyramids (Burt and Adelson, 1983), and small copies of pictures.
+/* Gaussian pyramids (Burt and Adelson, 1983).
  *
  * A level has (n + 1) / 2 samples along a side that had n. Its sample i lies on the finer level's
  * sample 2i. */
@@ -50,12 +50,6 @@ void calo_expand_patch(calo_tile *tile, calo_patch from, calo_patch to)
 calo_plane calo_expanded(calo_tile *tile, calo_patch from, calo_rect area)
     CALO_PER_ISA(calo_expanded);
 
-/* Whole levels. */
-calo_status calo_reduce(calo_context *ctx, calo_plane fine, calo_plane coarse)
-    CALO_PER_ISA(calo_reduce);
-calo_status calo_expand(calo_context *ctx, calo_plane coarse, calo_plane fine)
-    CALO_PER_ISA(calo_expand);
-
 enum {
     CALO_MAX_LEVELS = 25 /* from CALO_MAX_SIDE down to 1 */
 };
@@ -84,36 +78,5 @@ calo_status calo_pyramid_reduce(calo_context *ctx, const calo_pyramid *pyramid)
 /* Sums a Laplacian pyramid into its first level. */
 calo_status calo_pyramid_collapse(calo_context *ctx, const calo_pyramid *pyramid)
     CALO_PER_ISA(calo_pyramid_collapse);
-
-/* Small copies. Each pixel is the mean of a square of `factor` by `factor`, cut short at the right
- * and bottom edges; so pixel i is centred on (i + 0.5) factor - 0.5. */
-
-/* The least factor that leaves at most about `pixels`. */
-int calo_shrink_factor(int width, int height, int pixels) CALO_PER_ISA(calo_shrink_factor);
-
-/* The area that shrinking to `small` reads, in a picture of the given size. */
-static inline calo_rect calo_shrink_source(calo_rect small, int factor, int width, int height)
-{
-    calo_rect large = {small.x * factor, small.y * factor, small.width * factor,
-                       small.height * factor};
-    return calo_rect_clip(large, width, height);
-}
-
-/* A job whose tiles, over the small copy, each read a cache-sized area of the picture. */
-calo_job calo_shrink_job(int width, int height, int factor) CALO_PER_ISA(calo_shrink_job);
-
-/* Within a tile: `large` is exactly the source area of `small`. */
-void calo_shrink_plane(calo_tile *tile, calo_plane large, int factor, calo_plane small)
-    CALO_PER_ISA(calo_shrink_plane);
-
-/* The way back: a new tile plane with `area` of the picture, interpolated bilinearly from a whole
- * small copy. */
-calo_plane calo_enlarged(calo_tile *tile, calo_plane small, int factor, calo_rect area)
-    CALO_PER_ISA(calo_enlarged);
-
-/* A float picture with the same channels and metadata, of kind CALO_DATA: its samples are means in
- * the view's encoding. */
-calo_status calo_shrink(calo_context *ctx, calo_view view, int factor, calo_image **small)
-    CALO_PER_ISA(calo_shrink);
 
 #endif

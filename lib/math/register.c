@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "math/planes.h"
+#include "math/pyramid.h"
 #include "math/register/parts.h"
 #include "math/sort.h"
 

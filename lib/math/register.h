@@ -6,7 +6,7 @@
 #define CALO_MATH_REGISTER_H
 
 #include "math/homography.h"
-#include "math/pyramid.h"
+#include "math/shrink.h"
 
 /* Each has two parameters more than the one before. */
 typedef enum calo_motion {

@@ -20,6 +20,12 @@ static inline calo_axis calo_axis_spanning(double from, double length, int count
     return (calo_axis){from + step / 2 - 0.5, step, size};
 }
 
+/* The same where they span all `size` of them. */
+static inline calo_axis calo_axis_whole(int size, int count)
+{
+    return calo_axis_spanning(0, size, count, size);
+}
+
 /* Fills all of `to`, which has the channels of `from`. The views' edges are not used. */
 calo_status calo_rescale(calo_context *ctx, calo_view from, calo_axis across, calo_axis down,
                          calo_filter filter, calo_view to) CALO_PER_ISA(calo_rescale);

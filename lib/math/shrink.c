@@ -1,6 +1,6 @@
-/* The small copies of math/pyramid.h. */
+#include "math/shrink.h"
+
 #include "core/simd.h"
-#include "math/pyramid.h"
 
 int calo_shrink_factor(int width, int height, int pixels)
 {

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "math/mix.h"
+#include "math/shrink.h"
 #include "support/test.h"
 
 static const int sizes[][2] = {{1, 1}, {2, 3}, {5, 1}, {33, 18}, {64, 7}, {2101, 5}};
@@ -23,9 +24,9 @@ static const double kernel[] = {1 / 16.0, 4 / 16.0, 6 / 16.0, 4 / 16.0, 1 / 16.0
 START_TEST(reducing_is_the_five_tap_filter)
 {
     const int width = sizes[_i][0], height = sizes[_i][1];
-    calo_plane fine = noise_plane(width, height),
-               coarse = noise_plane((width + 1) / 2, (height + 1) / 2);
-    OK(CALO_DISPATCH(calo_reduce)(ctx, fine, coarse));
+    CALO_SCOPED calo_pyramid pyramid = {0};
+    OK(CALO_DISPATCH(calo_pyramid_of)(ctx, noise_plane(width, height), 2, &pyramid));
+    const calo_plane fine = pyramid.level[0], coarse = pyramid.level[1];
     double worst = 0;
     for (int y = 0; y < coarse.height; y++)
         for (int x = 0; x < coarse.width; x++) {
@@ -53,6 +54,19 @@ static double expanded_at(calo_plane coarse, int x, int y)
     return sum;
 }
 
+static void expand_tile(calo_tile *tile, const void *data)
+{
+    const calo_plane *planes = data;
+    calo_plane_copy(CALO_DISPATCH(calo_expanded)(tile, (calo_patch){planes[0]}, tile->area),
+                    calo_plane_crop(planes[1], tile->area));
+}
+
+static void expand(calo_plane coarse, calo_plane fine)
+{
+    OK(calo_tiles(ctx,
+                  &(calo_job){fine.width, fine.height, expand_tile, (calo_plane[]){coarse, fine}}));
+}
+
 /* Expands an area that starts at odd coordinates, from no more than its source. */
 static void expand_part(calo_tile *tile, const void *data)
 {
@@ -71,7 +85,7 @@ START_TEST(expanding_is_its_transpose_whole_or_in_part)
     const int width = sizes[_i][0], height = sizes[_i][1];
     calo_plane fine = noise_plane(width, height),
                coarse = noise_plane((width + 1) / 2, (height + 1) / 2);
-    OK(CALO_DISPATCH(calo_expand)(ctx, coarse, fine));
+    expand(coarse, fine);
     OK(calo_tiles(ctx, &(calo_job){1, 1, expand_part, (calo_plane[]){coarse, fine}}));
     double worst = 0;
     for (int i = 0; i < width * height; i++)
@@ -90,7 +104,7 @@ START_TEST(a_laplacian_pyramid_collapses_to_its_picture)
     ck_assert_int_eq(pyramid.level[levels - 1].height, 1);
     for (int l = 0; l + 1 < levels; l++) {
         calo_plane level = pyramid.level[l], smooth = noise_plane(level.width, level.height);
-        OK(CALO_DISPATCH(calo_expand)(ctx, pyramid.level[l + 1], smooth));
+        expand(pyramid.level[l + 1], smooth);
         OK(CALO_DISPATCH(calo_plane_mix)(ctx, (calo_mix){1, level, -1, smooth}, level));
     }
     OK(CALO_DISPATCH(calo_pyramid_collapse)(ctx, &pyramid));

@@ -1,7 +1,7 @@
 #include <calotype/file.h>
 #include <calotype/tonemap.h>
 
-#include "math/pyramid.h"
+#include "math/shrink.h"
 #include "support/bracket.h"
 
 #define METHODS (CALO_TONEMAP_FILMIC + 1)

@@ -155,10 +155,8 @@ static calo_status new_picture(calo_context *ctx, const calo_development *job, c
     CALO_TRY(calo_image_like(ctx, job->raw, layout, picture));
     calo_blob_assign(&(*picture)->meta.sensor, NULL);
     (*picture)->kind = linear ? CALO_RADIANCE : CALO_DISPLAY;
-    if (linear) {
-        const calo_space light = calo_space_with_curve(&job->raw->space, calo_curve_gamma(1));
-        calo_image_set_space(*picture, &light);
-    }
+    if (linear)
+        calo_image_set_curve(*picture, calo_curve_gamma(1));
     return CALO_OK;
 }
 

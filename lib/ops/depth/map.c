@@ -51,9 +51,8 @@ static calo_status reduce(calo_context *ctx, const calo_image *from, calo_filter
                           calo_plane like, calo_image **to)
 {
     return CALO_DISPATCH(calo_rescaled)(
-        ctx, (calo_view){from}, calo_axis_spanning(0, from->width, like.width, from->width),
-        calo_axis_spanning(0, from->height, like.height, from->height), filter, like.width,
-        like.height, to);
+        ctx, (calo_view){from}, calo_axis_whole(from->width, like.width),
+        calo_axis_whole(from->height, like.height), filter, like.width, like.height, to);
 }
 
 static bool is_sized(const calo_image *image, calo_plane like)

@@ -3,7 +3,7 @@
 #define CALO_OPS_DEPTH_PLANES_H
 
 #include "core/simd.h"
-#include "math/pyramid.h"
+#include "math/shrink.h"
 #include "math/totals.h"
 #include "ops/layer/rgb.h"
 

@@ -98,10 +98,9 @@ static calo_status find_edges(calo_context *ctx, const calo_image *image, int wi
                               edge_map *edges)
 {
     CALO_SCOPED calo_image *small = NULL;
-    CALO_TRY(calo_rescaled(ctx, (calo_view){image, CALO_LINEAR},
-                           calo_axis_spanning(0, image->width, width, image->width),
-                           calo_axis_spanning(0, image->height, height, image->height), CALO_TENT,
-                           width, height, &small));
+    CALO_TRY(
+        calo_rescaled(ctx, (calo_view){image, CALO_LINEAR}, calo_axis_whole(image->width, width),
+                      calo_axis_whole(image->height, height), CALO_TENT, width, height, &small));
     calo_planes planes;
     CALO_TRY(calo_planes_new(ctx, width, height, 4, &planes));
     edges->storage = planes.storage;

@@ -4,7 +4,7 @@
 #include "ops/gradient/shading.h"
 
 #include "core/simd.h"
-#include "math/pyramid.h"
+#include "math/shrink.h"
 #include "ops/gradient/guidance.h"
 
 enum {

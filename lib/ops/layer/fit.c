@@ -25,7 +25,7 @@ calo_status calo_fit_mask(calo_context *ctx, const calo_image *mask, const calo_
     CALO_SCOPED calo_image *grey = NULL;
     CALO_TRY(calo_mask_conform(ctx, mask, &grey));
     CALO_TRY(calo_mask_new(ctx, width, height, CALO_U16, fitted));
-    return CALO_DISPATCH(calo_rescale)(
-        ctx, (calo_view){grey}, calo_axis_spanning(0, grey->width, width, grey->width),
-        calo_axis_spanning(0, grey->height, height, grey->height), CALO_TENT, (calo_view){*fitted});
+    return CALO_DISPATCH(calo_rescale)(ctx, (calo_view){grey}, calo_axis_whole(grey->width, width),
+                                       calo_axis_whole(grey->height, height), CALO_TENT,
+                                       (calo_view){*fitted});
 }

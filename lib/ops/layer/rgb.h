@@ -4,7 +4,7 @@
 
 #include "core/block.h"
 #include "core/simd.h"
-#include "math/pyramid.h"
+#include "math/shrink.h"
 
 typedef struct rgb {
     vf c[3];

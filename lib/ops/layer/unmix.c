@@ -6,9 +6,8 @@
  * last sweep meets the mixing equation exactly, which leaves opaque pixels as they were. */
 #include "ops/layer/unmix.h"
 
-#include "math/inset.h"
 #include "math/planes.h"
-#include "math/pyramid.h"
+#include "math/shrink.h"
 #include "ops/layer/rgb.h"
 
 enum {

@@ -1,7 +1,6 @@
 /* A tile of a sensor's picture as balanced light in the camera's own colours. Noise below black is
  * kept, so that shadows average to their true level. */
 #include "core/simd.h"
-#include "math/inset.h"
 #include "ops/camera/demosaic/bayer.h"
 #include "ops/camera/develop/development.h"
 

@@ -5,7 +5,7 @@
  * things cast on far ones, as seen from a second lens or a projector. */
 #include "core/simd.h"
 #include "math/blur.h"
-#include "math/pyramid.h"
+#include "math/shrink.h"
 #include "ops/depth/map.h"
 #include "ops/depth/planes.h"
 

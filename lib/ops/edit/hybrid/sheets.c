@@ -7,6 +7,7 @@
 #include "math/mix.h"
 #include "math/pyramid.h"
 #include "math/rescale.h"
+#include "math/shrink.h"
 #include "ops/edit/hybrid/parts.h"
 
 enum {
@@ -86,11 +87,11 @@ calo_status calo_hybrid_preview(calo_context *ctx, const calo_image *hybrid, cal
                hybrid->width * calo_pixel_size(hybrid));
     for (int i = 1; i < count; i++) {
         const calo_image smaller = part_of(*sheet, places[i]);
-        CALO_TRY(CALO_DISPATCH(calo_rescale)(
-            ctx, (calo_view){&larger, CALO_PREMULTIPLIED},
-            calo_axis_spanning(0, larger.width, smaller.width, larger.width),
-            calo_axis_spanning(0, larger.height, smaller.height, larger.height),
-            CALO_LANCZOS_CLAMPED, (calo_view){&smaller, CALO_PREMULTIPLIED}));
+        CALO_TRY(CALO_DISPATCH(calo_rescale)(ctx, (calo_view){&larger, CALO_PREMULTIPLIED},
+                                             calo_axis_whole(larger.width, smaller.width),
+                                             calo_axis_whole(larger.height, smaller.height),
+                                             CALO_LANCZOS_CLAMPED,
+                                             (calo_view){&smaller, CALO_PREMULTIPLIED}));
         larger = smaller;
     }
     return CALO_OK;

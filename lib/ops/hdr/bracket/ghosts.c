@@ -6,7 +6,7 @@
 #include "core/simd.h"
 #include "math/blur.h"
 #include "math/planes.h"
-#include "math/pyramid.h"
+#include "math/shrink.h"
 #include "ops/hdr/bracket/bracket.h"
 
 /* The constants were set on simulated brackets with a walker, and on real ones from a tripod.

@@ -1,6 +1,6 @@
 #include "core/simd.h"
-#include "math/pyramid.h"
 #include "math/resample.h"
+#include "math/shrink.h"
 #include "ops/hdr/bracket/bracket.h"
 
 /* Enough to outline a distant walker, and few enough to average the noise of a large frame. */

@@ -3,7 +3,7 @@
  * noise over a floor, that weight is time^2 / (signal + floor). A pixel's colours share one weight,
  * so that its hue never comes from a mix of frames. */
 #include "core/simd.h"
-#include "math/pyramid.h"
+#include "math/shrink.h"
 #include "ops/hdr/bracket/bracket.h"
 
 /* The light below which a frame's noise no longer falls, as a share of what fills it. */
@@ -198,8 +198,7 @@ calo_status calo_bracket_merge(calo_context *ctx, const calo_bracket *bracket,
     const calo_image *reference = bracket->frame[bracket->reference].image;
     CALO_TRY(calo_image_like(ctx, reference, (calo_layout){.type = CALO_F32}, radiance));
     calo_image *made = *radiance;
-    calo_space linear = calo_space_with_curve(&reference->space, calo_curve_gamma(1));
-    calo_image_set_space(made, &linear);
+    calo_image_set_curve(made, calo_curve_gamma(1));
     made->kind = CALO_RADIANCE;
     made->meta.merged = made->meta.deep = true;
     made->meta.assumed = false;

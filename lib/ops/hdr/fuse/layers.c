@@ -1,5 +1,6 @@
 #include "core/simd.h"
 #include "math/blur.h"
+#include "math/shrink.h"
 #include "ops/hdr/fuse/fusion.h"
 
 /* The paper's: the spread of well-exposedness about middle grey, and a weight that every pixel has.

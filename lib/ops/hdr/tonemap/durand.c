@@ -7,7 +7,7 @@
 #include "math/blur.h"
 #include "math/mix.h"
 #include "math/planes.h"
-#include "math/pyramid.h"
+#include "math/shrink.h"
 #include "ops/hdr/tonemap/tone.h"
 
 /* The paper's: 2% of the picture's size, and 0.4 decades. */

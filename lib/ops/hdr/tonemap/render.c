@@ -4,7 +4,7 @@
  * scene stops to adapted stops around each pixel (He and Sun, "Fast guided filter", 2015), so that
  * edges stay as sharp as the picture's own. */
 #include "core/simd.h"
-#include "math/pyramid.h"
+#include "math/shrink.h"
 #include "ops/hdr/tonemap/tone.h"
 
 /* The curve is tabulated this far either side of middle grey, in stops. */
@@ -173,8 +173,7 @@ static calo_status new_picture(calo_context *ctx, const calo_toning *toning, cal
     CALO_TRY(calo_image_like(ctx, image, (calo_layout){.type = type ? type : depth}, picture));
     calo_image *made = *picture;
     if (radiance) {
-        calo_space space = calo_space_with_curve(&image->space, calo_curve_srgb());
-        calo_image_set_space(made, &space);
+        calo_image_set_curve(made, calo_curve_srgb());
         made->kind = CALO_DISPLAY;
         made->meta.depth = depth;
         made->meta.deep = true;

@@ -1,6 +1,6 @@
 /* Measuring a scene's light. */
 #include "core/simd.h"
-#include "math/pyramid.h"
+#include "math/shrink.h"
 #include "ops/hdr/tonemap/tone.h"
 
 /* Below the darkest two-hundredth lies mostly noise; above the brightest thousandth, the sun. */

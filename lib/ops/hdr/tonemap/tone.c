@@ -5,7 +5,7 @@
 
 #include "core/operation.h"
 #include "math/planes.h"
-#include "math/pyramid.h"
+#include "math/shrink.h"
 
 /* Local operators work on at most this many pixels. So a scene looks the same at any larger size,
  * and their time and memory stay level. */

@@ -2,7 +2,7 @@
  * and a margin are cut away first, and the hole is filled by the pull and push of Gortler et al.,
  * "The lumigraph" (1996): what each size lacks comes from the next smaller one. */
 #include "math/blur.h"
-#include "math/pyramid.h"
+#include "math/shrink.h"
 #include "ops/layer/background/parts.h"
 #include "ops/layer/rgb.h"
 

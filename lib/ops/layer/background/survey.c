@@ -1,4 +1,4 @@
-#include "math/pyramid.h"
+#include "math/shrink.h"
 #include "ops/layer/background/parts.h"
 #include "ops/layer/rgb.h"
 

@@ -2,7 +2,7 @@
  * the alpha of half that size, enlarged through the windows' affine functions of colour. Memory is
  * bounded in two steps: where there are too many unknown pixels, those that the guess shows to be
  * solid are left out; if there are still too many, the guess stands. */
-#include "math/pyramid.h"
+#include "math/shrink.h"
 #include "ops/edit/mask/conform.h"
 #include "ops/layer/matte/level.h"
 #include "ops/layer/rgb.h"

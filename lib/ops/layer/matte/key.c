@@ -7,7 +7,7 @@
 #include "ops/layer/matte/key.h"
 
 #include "math/blur.h"
-#include "math/pyramid.h"
+#include "math/shrink.h"
 #include "ops/layer/rgb.h"
 
 /* Added to brightness, so that the noise in black has no hue. */

@@ -1,6 +1,7 @@
 /* The search for a board: seeds from each level of a grey pyramid, coarsest first, are grown into
  * lattices. The best one's corners are then placed exactly, in the photograph itself. */
 #include "math/blur.h"
+#include "math/shrink.h"
 #include "ops/lens/calibrate/junction.h"
 
 enum {

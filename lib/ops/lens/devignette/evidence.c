@@ -14,7 +14,7 @@
 #include "ops/lens/devignette/evidence.h"
 
 #include "core/simd.h"
-#include "math/pyramid.h"
+#include "math/shrink.h"
 #include "math/totals.h"
 
 enum {

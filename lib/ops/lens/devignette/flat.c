@@ -5,7 +5,7 @@
 
 #include "core/simd.h"
 #include "math/linear.h"
-#include "math/pyramid.h"
+#include "math/shrink.h"
 #include "math/transpose.h"
 #include "ops/lens/devignette/gain.h"
 #include "ops/lens/devignette/overlay.h"

@@ -1,7 +1,7 @@
 #include "ops/measure/compare/pair.h"
 
 #include "core/lab.h"
-#include "math/pyramid.h"
+#include "math/shrink.h"
 #include "math/totals.h"
 #include "ops/measure/compare/extreme.h"
 

@@ -116,9 +116,9 @@ static calo_status take_step(calo_context *ctx, const shoot *s, step which,
     case BLURRING:
         return CALO_DISPATCH(calo_convolve)(ctx, source, s->kernel, target);
     default:
-        return CALO_DISPATCH(calo_rescale)(
-            ctx, source, calo_axis_spanning(0, from->width, to->width, from->width),
-            calo_axis_spanning(0, from->height, to->height, from->height), CALO_BICUBIC, target);
+        return CALO_DISPATCH(calo_rescale)(ctx, source, calo_axis_whole(from->width, to->width),
+                                           calo_axis_whole(from->height, to->height), CALO_BICUBIC,
+                                           target);
     }
 }
 
@@ -180,8 +180,7 @@ static calo_status describe_photograph(calo_context *ctx, const shoot *s, int in
                                    .make = "Calotype",
                                    .model = "Simulated camera"};
     if (frame->kind == CALO_RADIANCE) {
-        const calo_space encoded = calo_space_with_curve(&frame->space, calo_curve_srgb());
-        calo_image_set_space(frame, &encoded);
+        calo_image_set_curve(frame, calo_curve_srgb());
         frame->kind = CALO_DISPLAY;
         frame->meta.assumed = frame->meta.deep = frame->meta.merged = false;
     }
@@ -305,8 +304,7 @@ calo_status calo_shoot(calo_context *ctx, const calo_image *scene,
                .seed = seed_of(scene, params)};
     CALO_TRY(choose_exposure(ctx, &s, result));
     if (!params->linear && !s.exposes && scene->kind != CALO_DATA) {
-        const calo_space as_stored = calo_space_with_curve(&scene->space, calo_curve_gamma(1));
-        calo_image_set_space(light, &as_stored);
+        calo_image_set_curve(light, calo_curve_gamma(1));
         s.hidden = scene->space.curve;
     }
 

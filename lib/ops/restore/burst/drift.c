@@ -5,6 +5,7 @@
  * neighbours. Aliasing and noise make a few cells far less exact than the whole frame, so a drift
  * is kept only where it fits plainly better than none. It is in pixels of its level. */
 #include "math/planes.h"
+#include "math/shrink.h"
 #include "ops/restore/burst/parts.h"
 
 enum {

@@ -4,7 +4,6 @@
  * The differences are pooled over a few pixels, which finds fainter ghosts than their rule for one
  * pixel does, and widens a strong one as their minimum filter does. */
 #include "math/blur.h"
-#include "math/inset.h"
 #include "ops/restore/burst/parts.h"
 
 /* In pixels. Its radius is the halo, less one for softening. */

@@ -8,7 +8,7 @@
  * pixels, whole and in small parts. */
 #include "core/simd.h"
 #include "math/blur.h"
-#include "math/pyramid.h"
+#include "math/shrink.h"
 #include "ops/restore/deinterlace/fields.h"
 
 /* The ratios at which motion is first suspected, and certain. */

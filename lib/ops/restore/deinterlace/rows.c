@@ -8,8 +8,8 @@
 #include <stdlib.h>
 
 #include "core/simd.h"
-#include "math/pyramid.h"
 #include "math/rescale.h"
+#include "math/shrink.h"
 #include "ops/restore/deinterlace/fields.h"
 
 enum {

@@ -8,7 +8,7 @@
  * or every fourth in chroma's first stage. */
 #include "core/simd.h"
 #include "math/planes.h"
-#include "math/pyramid.h"
+#include "math/shrink.h"
 #include "math/sliding_dct.h"
 #include "ops/restore/denoise/methods.h"
 

@@ -5,7 +5,6 @@
 
 #include <calotype/denoise.h>
 
-#include "math/inset.h"
 #include "ops/restore/denoise/noise.h"
 
 /* `to` has the picture's size and channels. */

@@ -22,8 +22,8 @@ static calo_status interpolate(calo_context *ctx, calo_view from, calo_filter fi
 {
     const int width = from.image->width, height = from.image->height;
     const calo_image target = calo_encoded(to);
-    return calo_rescale(ctx, from, calo_axis_spanning(0, width, to->width, width),
-                        calo_axis_spanning(0, height, to->height, height),
+    return calo_rescale(ctx, from, calo_axis_whole(width, to->width),
+                        calo_axis_whole(height, to->height),
                         to->kind == CALO_RADIANCE ? CALO_LANCZOS_CLAMPED : filter,
                         (calo_view){&target, CALO_PREMULTIPLIED});
 }
@@ -56,9 +56,9 @@ static void project_columns(calo_tile *tile, const pass *job, calo_plane columns
 {
     const int small = columns.height, large = job->enlarged;
     const calo_weights up =
-        calo_weights_of(tile, CALO_LANCZOS, calo_axis_spanning(0, small, large, small), 0, large);
+        calo_weights_of(tile, CALO_LANCZOS, calo_axis_whole(small, large), 0, large);
     const calo_weights down =
-        calo_weights_of(tile, CALO_BICUBIC, calo_axis_spanning(0, large, small, large), 0, small);
+        calo_weights_of(tile, CALO_BICUBIC, calo_axis_whole(large, small), 0, small);
     const calo_plane given = calo_tile_plane(tile, columns.width, small);
     const calo_plane shrunk = calo_tile_plane(tile, columns.width, small);
     const calo_plane estimate = calo_tile_plane(tile, columns.width, large);

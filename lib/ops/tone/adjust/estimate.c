@@ -1,7 +1,7 @@
 /* What "auto" stands for in white balance, exposure and levels. */
 #include "math/illuminant.h"
 #include "math/metering.h"
-#include "math/pyramid.h"
+#include "math/shrink.h"
 #include "ops/tone/adjust/adjustment.h"
 
 /* White balance. In a finished photograph the strongest edges are often those of vivid things,

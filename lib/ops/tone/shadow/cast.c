@@ -7,7 +7,7 @@
 #include "math/blur.h"
 #include "math/distance.h"
 #include "math/mix.h"
-#include "math/pyramid.h"
+#include "math/shrink.h"
 #include "ops/edit/mask/conform.h"
 #include "ops/tone/shadow/border.h"
 

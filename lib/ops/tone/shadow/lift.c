@@ -1,6 +1,6 @@
 /* Gives the picture back its light. It is only multiplied, so its texture is kept. The penumbra is
  * drawn at full size from the enlarged distance, and may be sharper than the survey's pixels. */
-#include "math/pyramid.h"
+#include "math/shrink.h"
 #include "ops/tone/shadow/border.h"
 
 typedef struct lifting {

@@ -5,8 +5,8 @@
 #include "core/simd.h"
 #include "math/blur.h"
 #include "math/mix.h"
-#include "math/pyramid.h"
 #include "math/quantile.h"
+#include "math/shrink.h"
 #include "ops/tone/shadow/parts.h"
 
 enum {

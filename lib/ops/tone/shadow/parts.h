@@ -3,7 +3,7 @@
 #ifndef CALO_OPS_TONE_SHADOW_PARTS_H
 #define CALO_OPS_TONE_SHADOW_PARTS_H
 
-#include "math/pyramid.h"
+#include "math/shrink.h"
 
 enum {
     CALO_SHADE_SURVEY_PIXELS = 800000, /* at most */

@@ -1,6 +1,6 @@
 /* The small copy that is measured: in stops, where a shadow is a difference and not a ratio. */
 #include "core/simd.h"
-#include "math/pyramid.h"
+#include "math/shrink.h"
 #include "ops/tone/shadow/parts.h"
 
 /* Of the mean luminance: for a usual 8-bit picture, between levels 1 and 2. */

@@ -87,12 +87,6 @@ static float misfit(calo_verdict verdict)
     return verdict.clutter * (1 + verdict.undershoot);
 }
 
-static void mark_as_linear(calo_image *image)
-{
-    const calo_space linear = calo_space_with_curve(&image->space, calo_curve_gamma(1));
-    calo_image_set_space(image, &linear);
-}
-
 /* Blur mixes light. But a picture's curve is seldom the camera's, and a blur may have been added to
  * its stored values, so these are tried too. */
 static calo_status try_both_curves(calo_context *ctx, const search *s, const calo_image *image,
@@ -103,7 +97,7 @@ static calo_status try_both_curves(calo_context *ctx, const search *s, const cal
         return CALO_OK;
     CALO_SCOPED calo_image *stored = NULL;
     CALO_TRY(calo_image_share(ctx, image, &stored));
-    mark_as_linear(stored);
+    calo_image_set_curve(stored, calo_curve_gamma(1));
     CALO_SCOPED suspect other = {.on_stored = true};
     CALO_TRY(try_shake(ctx, s, stored, &other));
     if (misfit(other.verdict) + stored_handicap < misfit(best->verdict) &&
@@ -149,7 +143,7 @@ static calo_status look_for_shake(calo_context *ctx, const search *s, calo_found
         return CALO_OK;
     }
     if (best.on_stored)
-        mark_as_linear(found->image);
+        calo_image_set_curve(found->image, calo_curve_gamma(1));
     found->cause = CALO_DEBLUR_SHAKE;
     *kernel = best.kernel;
     best.kernel.storage = NULL;

@@ -1,7 +1,7 @@
 /* Windows: the few parts of the picture, at one scale, that have the best edges. */
 #include "core/simd.h"
-#include "math/pyramid.h"
 #include "math/rescale.h"
+#include "math/shrink.h"
 #include "ops/restore/deblur/blind/parts.h"
 
 enum {
