@@ -43,14 +43,14 @@ parts = [
 foreach isa, flags : isa_flags
   parts += static_library('calotype-' + isa, simd_sources,
     c_args: flags + ['-DCALO_ISA_SUFFIX="_@0@"'.format(isa)],
-    dependencies: lib_deps + optional_deps,
+    dependencies: lib_deps,
     kwargs: lib_settings,
   )
 endforeach
 
 whole = static_library('calotype-whole', sources,
   link_whole: parts,
-  dependencies: lib_deps + optional_deps,
+  dependencies: lib_deps,
   kwargs: lib_settings,
 )
 

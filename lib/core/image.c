@@ -104,15 +104,16 @@ calo_status calo_image_new(calo_context *ctx, int width, int height, int channel
 }
 
 calo_status calo_image_wrap(calo_context *ctx, int width, int height, int channels, calo_type type,
-                            void *pixels, size_t stride, calo_image **image)
+                            const void *pixels, size_t stride, calo_image **image)
 {
     CALO_SCOPED calo_image *made = NULL;
     CALO_TRY(calo_image_describe(ctx, width, height, channels, type, &made));
+    stride = stride ? stride : made->stride;
     if (!pixels || stride < made->stride || (stride | (uintptr_t)pixels) % calo_type_size(type))
         return calo_fail(ctx, CALO_BAD_USAGE,
                          "rows must be aligned for their samples, and at least %zu bytes apart",
                          made->stride);
-    made->pixels = pixels;
+    made->pixels = (void *)pixels;
     made->stride = stride;
     *image = CALO_TAKE(made);
     return CALO_OK;

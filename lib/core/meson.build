@@ -21,6 +21,5 @@ simd_sources += files('block.c', 'lab.c', 'samples.c')
 lib_deps += [
   cc.find_library('m', required: false),
   dependency('threads'),
-  dependency('openmp'),
   dependency('lcms2'),
 ]

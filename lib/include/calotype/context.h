@@ -36,7 +36,7 @@ typedef enum calo_level {
 
 /* Zero is the default of every field. */
 typedef struct calo_settings {
-    int threads;         /* 0: every processor that the process may use */
+    int threads;         /* 0: OMP_NUM_THREADS, or else every processor that the process may use */
     calo_type type;      /* of results; by default the first input's. Radiance is always float. */
     uint64_t max_pixels; /* in one picture; 0: 500 million */
     size_t max_memory;   /* bytes alive at once that this context allocated; 0: no limit */
@@ -63,6 +63,10 @@ CALO_API calo_settings *calo_context_settings(calo_context *ctx);
 /* The number of threads that a call will use. */
 CALO_API int calo_context_threads(const calo_context *ctx);
 
+/* Roughly how many more bytes the process could use: the least of the machine's available memory,
+ * its control group's limit and its limit on address space. */
+CALO_API size_t calo_available_memory(void);
+
 /* Why the last call failed: the file, the cause and, where there is one, the remedy. */
 CALO_API const char *calo_message(const calo_context *ctx);
 
@@ -70,7 +74,7 @@ CALO_API const char *calo_message(const calo_context *ctx);
  * from a signal handler. */
 CALO_API void calo_cancel(calo_context *ctx);
 
-/* Such as "0.1.0". */
+/* Such as "0.2.0". calotype/version.h has that of the headers. */
 CALO_API const char *calo_version(void);
 
 /* The instruction set in use: "baseline", "avx2" or "avx512". Setting the environment variable

@@ -57,6 +57,9 @@ typedef struct calo_metadata {
     bool deep;       /* made from several frames, so a TIFF gets at least 16 bits by default */
     bool merged;     /* radiance at an arbitrary scale: it needs tone mapping even below 1 */
     calo_gain_map gain_map;
+    /* Comments, a title and the like: a PNG keyword, then its text in UTF-8, each ended by a zero.
+     */
+    const calo_blob *notes;
 } calo_metadata;
 
 /* Interleaved samples, top row first. Alpha comes last, and colour is not multiplied by it. */
@@ -77,10 +80,11 @@ typedef struct calo_image {
 CALO_API calo_status calo_image_new(calo_context *ctx, int width, int height, int channels,
                                     calo_type type, calo_image **image);
 
-/* The same around the caller's samples, which are not copied. They must outlive the picture and
- * any result made from it, since an operation with nothing to change may share them. */
+/* The same around the caller's samples, which are neither copied nor written to. They must outlive
+ * the picture and any result made from it, since an operation with nothing to change may share
+ * them. A `stride` of 0 means no gaps between rows. */
 CALO_API calo_status calo_image_wrap(calo_context *ctx, int width, int height, int channels,
-                                     calo_type type, void *pixels, size_t stride,
+                                     calo_type type, const void *pixels, size_t stride,
                                      calo_image **image);
 
 CALO_API void calo_image_free(const calo_image *image);

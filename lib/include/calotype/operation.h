@@ -81,9 +81,11 @@ typedef struct calo_param {
     bool is_text;    /* for an output: a text, not a picture */
     bool or_picture; /* for a text output: a picture too, if the file is named like one */
     bool gathers;    /* for a flag: it makes the operation CALO_MANY_TO_ONE, as "burst" does */
-    /* For a mask: the picture parameter whose size a shape is drawn at. NULL: the first input. */
+    /* For a mask: the picture parameter, or the text such as "800x600", whose size a shape is drawn
+     * at. Where that is NULL or not given: the first input. */
     const char *sized_like;
     calo_raw_form raw; /* for a picture: how a raw file is loaded, if not as the inputs are */
+    bool only_guides;  /* for a picture: its colour does not make a grey input RGB */
 } calo_param;
 
 typedef enum calo_arity {
@@ -128,6 +130,17 @@ typedef struct calo_op {
                        calo_result *result);
     /* How many `frames` one input will give, or 0 for a single `image`. May be NULL. */
     int (*frame_count)(const void *params);
+    /* Refuses parameters that could suit no picture, so that a caller can ask before it loads one.
+     * calo_run asks too. May be NULL. */
+    calo_status (*check)(calo_context *ctx, const void *params);
+    /* The option, such as "--clip off", under which the result has values below black and above
+     * white that its file must keep; else NULL. May be NULL. */
+    const char *(*unclipped)(const void *params);
+    /* Roughly how many times as long a side of the result is as the input's. NULL: as long. */
+    double (*magnification)(const void *params, int width, int height);
+    /* One NaN or infinite sample would spoil the whole result, so calo_run first fills such samples
+     * in from their neighbours. */
+    bool mends;
 } calo_op;
 
 /* Every operation, in a list that ends with NULL. */
