@@ -2,7 +2,6 @@
 #include "ops/camera/demosaic/mosaic.h"
 
 #include "core/simd.h"
-#include "math/inset.h"
 
 typedef struct interpolating {
     const calo_mosaic *mosaic;
