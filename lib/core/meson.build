@@ -6,6 +6,7 @@ sources += files(
   'image.c',
   'machine.c',
   'memory.c',
+  'mend.c',
   'operation.c',
   'params.c',
   'per_frame.c',

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "core/convert.h"
+#include "core/mend.h"
 #include "core/space.h"
 #include "core/text.h"
 
@@ -111,7 +112,10 @@ static calo_status check_inputs(calo_context *ctx, const calo_op *op, calo_frame
 /* The pictures that an operation works on together: its inputs, then its picture parameters. Each
  * is a reference of its own. */
 typedef struct company {
-    const calo_space *space; /* that all are brought to */
+    /* What all are brought to. */
+    const calo_space *space;
+    int colours;
+    bool mends;
     int count;
     const calo_image *images[];
 } company;
@@ -140,11 +144,15 @@ static const calo_space *commonest_space(calo_frames inputs)
     return commonest;
 }
 
-/* Adds a picture to the company, with `colours` colours. */
-static calo_status enlist(calo_context *ctx, company *all, const calo_image *image, int colours)
+static calo_status enlist(calo_context *ctx, company *all, const calo_image *given)
 {
-    all->space = all->space ? all->space : &image->space;
-    calo_conversion conversion = {.channels = colours + calo_has_alpha(image), .space = all->space};
+    CALO_SCOPED calo_image *mended = NULL;
+    if (all->mends)
+        CALO_TRY(calo_image_mend(ctx, given, &mended));
+    const calo_image *image = mended ? mended : given;
+    all->space = all->space ? all->space : &given->space;
+    calo_conversion conversion = {.channels = all->colours + calo_has_alpha(image),
+                                  .space = all->space};
     /* A second rounding to 8 bits would show. */
     if (image->type == CALO_U8 && !calo_space_equal(all->space, &image->space))
         conversion.type = CALO_U16;
@@ -179,7 +187,7 @@ static calo_status run_conformed(calo_context *ctx, const calo_op *op, calo_fram
         colours |= calo_colours(inputs.images[i]);
     for (const calo_param *param = op->params; param->name; param++)
         if (companion(param, params)) {
-            colours |= calo_colours(*companion(param, params));
+            colours |= param->only_guides ? 1 : calo_colours(*companion(param, params));
             count++;
         }
 
@@ -187,13 +195,13 @@ static calo_status run_conformed(calo_context *ctx, const calo_op *op, calo_fram
         calo_alloc_object(ctx, sizeof *all + count * sizeof(calo_image *), dismiss);
     if (!all)
         return CALO_SYSTEM_FAILURE;
-    all->space = commonest_space(inputs);
+    *all = (company){commonest_space(inputs), colours, op->mends};
     for (int i = 0; i < inputs.count; i++)
-        CALO_TRY(enlist(ctx, all, inputs.images[i], colours));
+        CALO_TRY(enlist(ctx, all, inputs.images[i]));
     for (const calo_param *param = op->params; param->name; param++) {
         const calo_image **field = companion(param, params);
         if (field) {
-            CALO_TRY(enlist(ctx, all, *field, colours));
+            CALO_TRY(enlist(ctx, all, *field));
             *field = all->images[all->count - 1];
         }
     }

@@ -1,6 +1,7 @@
 suites += [
   'core/image',
   'core/machine',
+  'core/mend',
   'core/params',
   'core/pool',
   'core/random',

@@ -38,7 +38,7 @@ static const calo_param table[] = {
     {"tileable", CALO_PARAM_FLAG, AT(tileable), .help = "make opposite edges join"},
     {"seed", CALO_PARAM_INTEGER, AT(seed), "0", 0, INT32_MAX, .unit = "N",
      .help = "picks among the blocks that fit"},
-    {"target", CALO_PARAM_PICTURE, AT(target), .unit = "PICTURE",
+    {"target", CALO_PARAM_PICTURE, AT(target), .unit = "PICTURE", .only_guides = true,
      .help = "a picture to render in the texture"},
     {"likeness", CALO_PARAM_NUMBER, AT(likeness), "1", 0, 100, .unit = "FACTOR",
      .help = "how closely the target is followed"},

@@ -29,6 +29,7 @@ static const calo_param table[] = {
     {"strength", CALO_PARAM_NUMBER, AT(strength), "1", 0, 2, .unit = "FACTOR",
      .help = "the share of the lost stops to restore"},
     {"flat", CALO_PARAM_PICTURE, AT(flat), .unit = "FILE", .raw = CALO_RAW_PLAIN,
+     .only_guides = true,
      .help = "an evenly lit blank, shot with the same lens and settings, at any size"},
     {"smooth", CALO_PARAM_NUMBER, AT(smooth), "2.5", 0.2, 10, .unit = "PERCENT",
      .help = "the flat frame's blur, by its diagonal; less removes dust too, but adds noise"},
