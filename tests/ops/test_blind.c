@@ -271,6 +271,16 @@ START_TEST(a_kernel_and_a_search_exclude_each_other)
     REFUSED(calo_deblur(ctx, leaves(8, 1), &params, &result), CALO_BAD_USAGE, "--max-shake");
 }
 
+START_TEST(a_wild_sample_does_not_stop_the_search)
+{
+    calo_image *shaken;
+    OK(calo_image_convert(ctx, blurred(leaves(160, 1), hook(13), CALO_LINEAR),
+                          &(calo_conversion){CALO_F32}, &shaken));
+    set_sample(keep(shaken), 70, 90, 0, _i ? INFINITY : NAN);
+    const calo_result result = deblurred(shaken, CALO_DEBLUR_ANY);
+    assert_finds(&result, hook(13));
+}
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_shake_is_found_and_undone_in_place);
@@ -285,4 +295,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_forced_search_survives_any_picture);
     tcase_add_test(tests, threads_do_not_change_the_kernel);
     tcase_add_test(tests, a_kernel_and_a_search_exclude_each_other);
+    tcase_add_loop_test(tests, a_wild_sample_does_not_stop_the_search, 0, 2);
 }

@@ -137,6 +137,7 @@ const calo_op calo_align_op = {
                 "calo align -v IMG_42*.jpg -o aligned/\n",
     .arity = CALO_MANY_TO_MANY,
     .raw = CALO_RAW_PLAIN,
+    .mends = true,
     .params = table,
     .params_size = sizeof(calo_align_params),
     .run = run,

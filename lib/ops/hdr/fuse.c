@@ -120,6 +120,7 @@ const calo_op calo_fuse_op = {
                 "calo fuse --group auto card/*.jpg -o fused/\n",
     .arity = CALO_MANY_TO_ONE,
     .raw = CALO_RAW_STEADY,
+    .mends = true,
     .params = table,
     .params_size = sizeof(calo_fuse_params),
     .run = run,

@@ -123,6 +123,7 @@ const calo_op calo_merge_op = {
                 "calo merge --group auto card/*.jpg -o 'hdr/{name}.exr'\n",
     .arity = CALO_MANY_TO_ONE,
     .raw = CALO_RAW_LINEAR,
+    .mends = true,
     .params = table,
     .params_size = sizeof(calo_merge_params),
     .run = run,

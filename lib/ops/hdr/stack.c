@@ -30,12 +30,12 @@ static void sum_sampled_row(calo_tile *tile, const void *data)
         const float *row = block.colour[c].data;
         float sum = 0;
         for (int x = 0; x < block.area.width; x++)
-            sum += fabsf(row[x]) < CALO_HUGE ? row[x] : 0;
+            sum += row[x];
         tile->sums[0] += sum;
     }
 }
 
-/* The mean stored value of a sample of the rows, without infinities. */
+/* The mean stored value of a sample of the rows. */
 static calo_status measure_brightness(calo_context *ctx, const calo_image *image,
                                       double *brightness)
 {

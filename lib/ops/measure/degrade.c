@@ -149,6 +149,7 @@ const calo_op calo_degrade_op = {
                 "raw.png\n"
                 "# a hand-held bracket of a scene, merged again\n"
                 "calo degrade scene.exr --bracket -3,0,3 --shake 5 | calo merge -o merged.exr\n",
+    .mends = true,
     .params = table,
     .params_size = sizeof(calo_degrade_params),
     .run = run,

@@ -86,7 +86,7 @@ static calo_status measure_faults(calo_context *ctx, const calo_deblur_params *p
     calo_stage(ctx, "measuring the noise", 0.03);
     CALO_TRY(calo_model_grain(ctx, params->sigma, plan));
     if (isnan(params->sigma))
-        calo_estimated(result, "--sigma %.3g", 255 * plan->grain.sigma);
+        calo_estimated(result, "--sigma %.3g", 255 * fmin(plan->grain.sigma, 1));
     plan->kernel_error = (float)params->kernel_error;
     if (isnan(params->kernel_error)) {
         CALO_TRY(CALO_DISPATCH(calo_measure_mismatch)(ctx, plan));
@@ -144,6 +144,7 @@ const calo_op calo_deblur_op = {
                 "calo deblur portrait.jpg --kernel disc:4 -o sharp.jpg\n"
                 "# the night sky, by the picture of one star\n"
                 "calo deblur sky.tif --kernel star.png --method richardson-lucy -o sharp.tif\n",
+    .mends = true,
     .params = table,
     .params_size = sizeof(calo_deblur_params),
     .run = run,

@@ -141,6 +141,7 @@ const calo_op calo_adjust_op = {
                 "calo adjust shoot/*.jpg --lut film.cube --sharpen 0.5 -o graded/\n"
                 "# can everyone read this chart?\n"
                 "calo adjust chart.png --simulate deuteranopia -o seen.png\n",
+    .mends = true,
     .params = table,
     .params_size = sizeof(calo_adjust_params),
     .run = run,
