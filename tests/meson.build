@@ -27,6 +27,7 @@ subdir('io')
 subdir('file')
 subdir('math')
 subdir('ops')
+subdir('properties')
 subdir('samples')
 subdir('faults')
 

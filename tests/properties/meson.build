@@ -1,0 +1,8 @@
+probed = ['calo_cpu', 'calo_pack_row_baseline', 'posix_memalign'] # see probes.h
+test('properties',
+  executable('properties', 'probes.c', 'test_properties.c', 'trial.c',
+    link_args: '-Wl,--wrap=' + ',--wrap='.join(probed),
+    dependencies: test_dep,
+  ),
+  protocol: 'tap', timeout: 900, suite: 'properties', priority: 1,
+)
