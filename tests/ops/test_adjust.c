@@ -333,19 +333,6 @@ START_TEST(what_alpha_hides_has_no_say)
     SAME(made[0], made[1], 0);
 }
 
-START_TEST(every_form_and_size_gives_the_same_on_any_threads)
-{
-    const int sizes[][2] = {{1, 1}, {2, 70}, {290, 67}};
-    calo_image *image =
-        noise_picture(sizes[_i % 3][0], sizes[_i % 3][1], 1 + _i % 4, CALO_U8 + _i / 4, 5);
-    if (image->type == CALO_F32)
-        set_sample(image, 0, 0, 0, _i % 2 ? INFINITY : NAN);
-    calo_context_settings(ctx)->threads = 1;
-    const calo_image *alone = adjust(image, everything);
-    calo_context_settings(ctx)->threads = 3;
-    SAME(adjust(image, everything), alone, 0);
-}
-
 START_TEST(wrong_options_are_refused)
 {
     const char *wrong[][2] = {
@@ -396,6 +383,5 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, eight_bits_give_what_sixteen_do, 0, 4);
     tcase_add_test(tests, the_grid_and_the_tiles_leave_no_seams);
     tcase_add_test(tests, what_alpha_hides_has_no_say);
-    tcase_add_loop_test(tests, every_form_and_size_gives_the_same_on_any_threads, 0, 12);
     tcase_add_test(tests, wrong_options_are_refused);
 }

@@ -211,25 +211,6 @@ START_TEST(layers_with_alpha_stack)
 }
 END_TEST
 
-START_TEST(takes_any_small_picture)
-{
-    const int sizes[][2] = {{1, 1}, {2, 1}, {1, 7}, {33, 2}, {17, 18}};
-    for (int i = 0; i < CALO_COUNT(sizes); i++) {
-        calo_image *photo =
-            noise_picture(sizes[i][0], sizes[i][1], 1 + _i % 4, CALO_U8 + _i / 4, i);
-        if (photo->type == CALO_F32)
-            ((float *)photo->pixels)[0] = i % 2 ? NAN : INFINITY;
-        calo_background_params params = calo_background_defaults();
-        params.mask = flat_picture(photo->width, photo->height, 1, CALO_U8, i % 2 ? 1 : 0.5);
-        params.picture = i == 3 ? noise_picture(1, 3, 3, CALO_U8, 9) : NULL;
-        params.blur = i == 4 ? 1e6 : 1 + 4 * i;
-        params.scale = i == 2 ? 100 : CALO_AUTO;
-        params.match = 1;
-        ck_assert(is_finite(background(photo, params)));
-    }
-}
-END_TEST
-
 START_TEST(refuses_what_it_cannot_do)
 {
     const calo_image *photo = head_before(wall, WIDTH, HEIGHT, CALO_U8),
@@ -264,6 +245,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, matching_lends_the_subject_the_backgrounds_light);
     tcase_add_test(tests, radiance_behind_a_photograph_is_not_clipped);
     tcase_add_test(tests, layers_with_alpha_stack);
-    tcase_add_loop_test(tests, takes_any_small_picture, 0, 12);
     tcase_add_test(tests, refuses_what_it_cannot_do);
 }

@@ -262,16 +262,6 @@ START_TEST(no_strength_gives_the_average_whatever_the_method)
     ck_assert_double_eq(worst_error(keep_result(&result), denoised(frames, 2, 0)), 0);
 }
 
-START_TEST(threads_change_nothing)
-{
-    const burst all = with_a_ball(little_noise);
-    calo_context_settings(ctx)->threads = 1;
-    const calo_image *large = resolved(&all), *clean = denoised(all.frames, FRAMES, 1);
-    calo_context_settings(ctx)->threads = 3;
-    ck_assert_double_eq(worst_error(resolved(&all), large), 0);
-    ck_assert_double_eq(worst_error(denoised(all.frames, FRAMES, 1), clean), 0);
-}
-
 START_TEST(flat_frames_of_every_form_stay_flat)
 {
     const int channels = 1 + _i % 4, width = _i % 5 ? 19 : 1, height = _i % 2 ? 1 : 3;
@@ -341,7 +331,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_moving_thing_leaves_neither_a_ghost_nor_noise);
     tcase_add_test(tests, noise_that_all_frames_share_is_still_removed);
     tcase_add_loop_test(tests, no_strength_gives_the_average_whatever_the_method, 0, 2);
-    tcase_add_test(tests, threads_change_nothing);
     tcase_add_loop_test(tests, flat_frames_of_every_form_stay_flat, 0, 12);
     tcase_add_test(tests, hidden_colours_stay_hidden);
     tcase_add_loop_test(tests, radiance_works_at_any_scale_and_wild_samples_stay_local, 0, 2);

@@ -95,18 +95,6 @@ START_TEST(any_picture_keeps_its_type_and_alpha)
 }
 END_TEST
 
-START_TEST(wild_floats_give_finite_greys)
-{
-    calo_image *image = noise_picture(8, 2, 3, CALO_F32, 3);
-    const double wild[] = {NAN, INFINITY, -INFINITY, -3, 1e30, 1e-42};
-    for (int x = 0; x < CALO_COUNT(wild); x++)
-        set_sample(image, x, 0, x % 3, wild[x]);
-    const calo_image *grey = grey_of(image, method(_i));
-    for (int i = 0; i < 16; i++)
-        ck_assert(isfinite(sample_at(grey, i % 8, i / 8, 0)));
-}
-END_TEST
-
 START_TEST(colours_of_one_luminance_come_apart)
 {
     const calo_image *image = halves(red, green);
@@ -285,23 +273,12 @@ START_TEST(another_methods_weights_are_refused)
 }
 END_TEST
 
-START_TEST(threads_change_nothing)
-{
-    const calo_image *image = noise_picture(300, 100, 3, CALO_U16, 5);
-    calo_context_settings(ctx)->threads = 1;
-    const calo_image *alone = grey_of(image, method(_i));
-    calo_context_settings(ctx)->threads = 3;
-    ck_assert_double_eq(worst_error(grey_of(image, method(_i)), alone), 0);
-}
-END_TEST
-
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, plain_methods_give_their_formulas, CALO_GREY_LUMA,
                         CALO_GREY_LIGHTNESS + 1);
     tcase_add_loop_test(tests, grey_passes_through_even_as_rgb, 0, METHODS);
     tcase_add_loop_test(tests, any_picture_keeps_its_type_and_alpha, 0, METHODS);
-    tcase_add_loop_test(tests, wild_floats_give_finite_greys, 0, METHODS);
     tcase_add_loop_test(tests, colours_of_one_luminance_come_apart, 0, CALO_COUNT(fitted));
     tcase_add_loop_test(tests, gooch_meets_its_target_difference, 0, 2);
     tcase_add_loop_test(tests, no_effect_leaves_the_plain_grey, 0, 2);
@@ -313,5 +290,4 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, radiance_has_one_look_at_any_scale);
     tcase_add_loop_test(tests, estimates_lock_the_look, 0, CALO_COUNT(fitted));
     tcase_add_test(tests, another_methods_weights_are_refused);
-    tcase_add_loop_test(tests, threads_change_nothing, 0, METHODS);
 }

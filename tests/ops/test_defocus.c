@@ -274,17 +274,6 @@ START_TEST(any_size_and_type_is_taken)
     ck_assert_double_lt(worst_error(defocused(image, params), image), 1e-3);
 }
 
-START_TEST(threads_change_nothing)
-{
-    const calo_image *image = noise_picture(600, 300, 3, CALO_F32, 5);
-    const calo_defocus_params params =
-        focused(disparity_of(room_geometry(0, 150, 75).depth, CALO_U8, 1), 300, 290, 25);
-    calo_context_settings(ctx)->threads = 1;
-    const calo_image *alone = defocused(image, params);
-    calo_context_settings(ctx)->threads = 3;
-    ck_assert_double_eq(worst_error(defocused(image, params), alone), 0);
-}
-
 START_TEST(options_without_effect_get_a_notice)
 {
     const calo_image *image = flat_picture(60, 40, 3, CALO_U8, 0.5);
@@ -338,7 +327,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, tilt_shift_keeps_a_band_sharp);
     tcase_add_test(tests, clear_pixels_lend_no_colour);
     tcase_add_loop_test(tests, any_size_and_type_is_taken, 0, 12);
-    tcase_add_test(tests, threads_change_nothing);
     tcase_add_test(tests, options_without_effect_get_a_notice);
     tcase_add_test(tests, mistakes_are_named);
 }

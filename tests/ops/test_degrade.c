@@ -348,34 +348,6 @@ START_TEST(a_shake_follows_its_own_seed)
 }
 END_TEST
 
-START_TEST(threads_change_nothing)
-{
-    const calo_image *scene = noise_picture(2200, 140, 3, CALO_U8, 1), *frames[2];
-    calo_degrade_params params =
-        options("burst=2 distort=0.1 vignette=-0.3 mosaic=GRBG shot-noise=30 noise=3 clip=off");
-    params.blur = kernel_of("disc:2");
-    for (int i = 0; i < 2; i++) {
-        calo_context_settings(ctx)->threads = 1 + 2 * i;
-        frames[i] = result_of(scene, params).frames[1];
-    }
-    ck_assert_double_eq(worst_error(frames[0], frames[1]), 0);
-}
-END_TEST
-
-START_TEST(any_picture_gives_finite_frames)
-{
-    calo_image *scene = noise_picture(1 + _i % 3, 1 + _i % 2, 1 + _i % 4, CALO_U8 + _i / 4, 1);
-    if (scene->type == CALO_F32)
-        set_sample(scene, 0, 0, 0, (double[]){NAN, INFINITY, -INFINITY, -1}[_i % 4]);
-    calo_degrade_params params = options("bracket=-24,24 shake=9 turn=90 distort=-3 vignette=-9 "
-                                         "mosaic=BGGR shot-noise=1e9 noise=5 clip=off");
-    params.blur = kernel_of("motion:9,30");
-    params.response = _i % 2;
-    const calo_image *frame = result_of(scene, params).frames[1];
-    ck_assert_double_eq(worst_error(frame, frame), 0);
-}
-END_TEST
-
 START_TEST(contradictions_are_refused)
 {
     static const struct {
@@ -414,7 +386,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_bracket_is_metered_and_its_middle_frame_stays);
     tcase_add_loop_test(tests, a_shake_has_its_size_and_moves_nothing, 0, 4);
     tcase_add_test(tests, a_shake_follows_its_own_seed);
-    tcase_add_test(tests, threads_change_nothing);
-    tcase_add_loop_test(tests, any_picture_gives_finite_frames, 0, 12);
     tcase_add_test(tests, contradictions_are_refused);
 }

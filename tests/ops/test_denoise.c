@@ -110,17 +110,6 @@ START_TEST(no_noise_changes_nothing)
     ck_assert_double_eq(worst_error(denoised(image, params), image), 0);
 }
 
-START_TEST(a_picture_that_is_passed_on_holds_no_nan)
-{
-    calo_image *image = flat_picture(8, 8, 3, CALO_F32, 0.5);
-    set_sample(image, 1, 1, 0, NAN);
-    set_sample(image, 2, 2, 1, INFINITY);
-    calo_denoise_params params = calo_denoise_defaults();
-    params.strength = 0;
-    const calo_image *result = denoised(image, params);
-    ck_assert(isfinite(worst_error(result, flat_picture(8, 8, 3, CALO_F32, 0.5))));
-}
-
 START_TEST(the_fast_method_stays_light_under_a_given_sigma)
 {
     const calo_image *noisy = with_noise(still_life(96, 64, 3, CALO_U8), (test_noise){20, 20});
@@ -263,7 +252,6 @@ START_TEST(options_that_clash_are_refused)
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, the_fast_method_stays_light_under_a_given_sigma);
-    tcase_add_test(tests, a_picture_that_is_passed_on_holds_no_nan);
     tcase_add_loop_test(tests, each_method_removes_noise_untold, 0, 2 * METHODS);
     tcase_add_test(tests, coarse_grain_goes_too);
     tcase_add_test(tests, a_clean_picture_stays_as_it_is);

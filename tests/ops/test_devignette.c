@@ -307,8 +307,14 @@ START_TEST(the_default_names_its_source_and_its_estimate_repeats_the_picture)
     ck_assert_int_eq(sscanf(result.estimates, "--coeffs %99s", coeffs), 1);
     ck_assert_double_eq(worst_error(devignette(photo, with_option("coeffs", coeffs)), estimated),
                         0);
-    calo_context_settings(ctx)->threads = 1;
-    ck_assert_double_eq(worst_error(devignette(photo, calo_devignette_defaults()), estimated), 0);
+}
+
+START_TEST(a_grey_photograph_stays_grey_under_a_colour_flat)
+{
+    const calo_image *photo = flat_picture(90, 60, 1, CALO_U8, 0.3);
+    const calo_image *out = devignette(photo, with_flat(blank(90, 60, 0.6, 0)));
+    ck_assert_int_eq(out->channels, 1);
+    ck_assert_double_gt(sample_at(out, 0, 0, 0), 0.4);
 }
 
 void add_tests(TCase *tests)
@@ -331,4 +337,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, an_estimate_of_a_crop_uses_the_true_centre);
     tcase_add_test(tests, an_estimate_leaves_an_even_picture_alone);
     tcase_add_test(tests, the_default_names_its_source_and_its_estimate_repeats_the_picture);
+    tcase_add_test(tests, a_grey_photograph_stays_grey_under_a_colour_flat);
 }

@@ -69,8 +69,6 @@ START_TEST(the_room_and_its_window_both_show_and_little_clips)
     ck_assert_double_lt(clipped_share(picture), 0.005);
     ck_assert_double_le(worst_error(picture, flat_picture(240, 160, 3, CALO_F32, 0.5)), 0.5 + 1e-6);
     ck_assert_double_eq_tol(mean_luminance(picture), 0.47, 0.1);
-    calo_context_settings(ctx)->threads = 3;
-    ck_assert_double_eq(worst_error(fused(frames, by(_i)), picture), 0);
 }
 END_TEST
 

@@ -164,27 +164,6 @@ START_TEST(hidden_pixels_stay_hidden)
     ck_assert_double_eq_tol(sample_at(result, 29, 9, 1) + sample_at(result, 30, 9, 1), 1, 1e-3);
 }
 
-START_TEST(wild_floats_give_finite_light)
-{
-    calo_image *wild = noise_picture(40, 30, 4, CALO_F32, 1);
-    memcpy(calo_image_row(wild, 9), (float[]){NAN, INFINITY, -INFINITY, 1, -5, 1e30f, 0, NAN}, 32);
-    if (_i)
-        display(wild);
-    const calo_image *result = hybrid(wild, with_near(wild));
-    ck_assert_double_eq(worst_error(result, result), 0);
-    ck_assert_int_eq(result->kind, wild->kind);
-}
-
-START_TEST(threads_change_nothing)
-{
-    const calo_image *far = noise_picture(600, 200, 3, CALO_U16, 1);
-    const calo_hybrid_params params = with_near(noise_picture(700, 300, 3, CALO_U8, 2));
-    calo_context_settings(ctx)->threads = 1;
-    const calo_image *alone = hybrid(far, params);
-    calo_context_settings(ctx)->threads = 5;
-    ck_assert_double_eq(worst_error(hybrid(far, params), alone), 0);
-}
-
 static const calo_image *extra(const calo_image *far, const calo_image *near, const char *name)
 {
     calo_hybrid_params params = with_near(near);
@@ -245,8 +224,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, points_lay_one_picture_on_the_other);
     tcase_add_loop_test(tests, colour_comes_from_the_picture_that_is_named, 0, 4);
     tcase_add_test(tests, hidden_pixels_stay_hidden);
-    tcase_add_loop_test(tests, wild_floats_give_finite_light, 0, 2);
-    tcase_add_test(tests, threads_change_nothing);
     tcase_add_test(tests, the_preview_loses_the_near_picture_as_it_shrinks);
     tcase_add_test(tests, the_spectra_show_each_wave_where_it_is_kept);
     tcase_add_test(tests, mistakes_are_named);

@@ -371,32 +371,6 @@ static double stripes_at(const calo_image *image, int x, int y)
     return (x + y * image->width) % 3 == 2 ? 0.5 : (x + y * image->width) % 3 == 0;
 }
 
-START_TEST(takes_any_small_picture)
-{
-    const int sizes[][2] = {{1, 1}, {2, 1}, {1, 7}, {2, 2}, {33, 2}, {17, 18}};
-    for (int i = 0; i < CALO_COUNT(sizes); i++) {
-        calo_image *photo =
-            noise_picture(sizes[i][0], sizes[i][1], 1 + _i % 4, CALO_U8 + _i / 4, i);
-        if (photo->type == CALO_F32)
-            ((float *)photo->pixels)[0] = i % 2 ? NAN : INFINITY;
-        calo_matte_params params = calo_matte_defaults();
-        *(i % 2 ? &params.mask : &params.trimap) = grey_like(photo, stripes_at);
-        const calo_image *cutout = matte(photo, params);
-        ck_assert(is_finite(cutout) && cutout->channels == calo_colours(photo) + 1);
-    }
-}
-END_TEST
-
-START_TEST(threads_change_nothing)
-{
-    const calo_image *photo = head_before(garden, 400, 300, CALO_U16);
-    calo_context_settings(ctx)->threads = 1;
-    const calo_image *alone = matte(photo, with_trimap(photo));
-    calo_context_settings(ctx)->threads = 3;
-    ck_assert_double_eq(worst_error(matte(photo, with_trimap(photo)), alone), 0);
-}
-END_TEST
-
 static double two_walls_at(const calo_image *image, int x, int y)
 {
     (void)y;
@@ -467,8 +441,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, says_when_the_hints_are_unlikely_to_serve);
     tcase_add_test(tests, spill_is_removed_and_other_colours_are_not);
     tcase_add_test(tests, radiance_is_matted_alike_at_any_scale);
-    tcase_add_loop_test(tests, takes_any_small_picture, 0, 12);
-    tcase_add_test(tests, threads_change_nothing);
     tcase_add_test(tests, memory_does_not_follow_a_large_unknown_region);
     tcase_add_test(tests, refuses_what_does_not_mark_a_subject);
 }

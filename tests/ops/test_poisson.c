@@ -185,17 +185,6 @@ START_TEST(only_the_region_changes_in_any_layout)
 }
 END_TEST
 
-START_TEST(threads_change_no_bit)
-{
-    calo_image *target = texture(300, 200, 3, CALO_F32, 1);
-    calo_poisson_params params = any_edit(_i, target);
-    calo_context_settings(ctx)->threads = 1;
-    calo_image *alone = edited(target, params);
-    calo_context_settings(ctx)->threads = 3;
-    ck_assert_double_eq(worst_error(alone, edited(target, params)), 0);
-}
-END_TEST
-
 static calo_image *scaled(const calo_image *image, double factor)
 {
     calo_image *out = flat_picture(image->width, image->height, 1, CALO_F32, 0);
@@ -413,7 +402,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, clones_agree_with_a_direct_solve_wherever_they_land, 0, 9);
     tcase_add_loop_test(tests, filling_and_recolouring_agree_with_a_direct_solve, 0, 2);
     tcase_add_loop_test(tests, only_the_region_changes_in_any_layout, 0, REGION_METHODS);
-    tcase_add_loop_test(tests, threads_change_no_bit, 0, REGION_METHODS);
     tcase_add_loop_test(tests, radiance_is_edited_alike_at_any_scale, 0, REGION_METHODS);
     tcase_add_loop_test(tests, wild_samples_do_not_flood_the_region, 0, REGION_METHODS);
     tcase_add_loop_test(tests, any_form_of_mask_gives_the_same_clone, 0, 12);

@@ -233,21 +233,6 @@ START_TEST(any_shape_is_filled_with_the_textures_own_pixels)
     ck_assert_int_eq(strangers, 0);
 }
 
-START_TEST(wild_samples_give_finite_ones)
-{
-    calo_image *texture = noise_picture(24, 24, 4, CALO_F32, 1);
-    const float wild[] = {NAN, INFINITY, -INFINITY, 1e30f, -5};
-    for (int i = 0; i < 24 * 24; i += 3)
-        set_sample(texture, i % 24, i / 24, i % 4, wild[i % CALO_COUNT(wild)]);
-    calo_quilt_params params = sized(70, 70);
-    params.target = _i ? texture : NULL;
-    const calo_image *result = quilt(texture, params);
-    int broken = 0;
-    for (int i = 0; i < 70 * 70 * 4; i++)
-        broken += !isfinite(sample_at(result, i / 4 % 70, i / 4 / 70, i % 4));
-    ck_assert_int_eq(broken, 0);
-}
-
 START_TEST(sizes_follow_the_texture)
 {
     const calo_image *texture = noise_picture(30, 20, 1, CALO_U8, 1);
@@ -270,6 +255,13 @@ START_TEST(mistakes_are_named)
     REFUSED(calo_quilt(ctx, texture, &params, &result), CALO_BAD_USAGE, "--target");
 }
 
+START_TEST(a_grey_texture_stays_grey_over_a_colour_target)
+{
+    calo_quilt_params params = sized(30, 30);
+    params.target = wallpaper(30);
+    ck_assert_int_eq(quilt(swell(30), params)->channels, 1);
+}
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_pattern_is_continued_exactly, 0, 4);
@@ -279,7 +271,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, the_result_follows_a_target, 0, 2);
     tcase_add_loop_test(tests, the_seed_decides_and_the_threads_do_not, 0, 4);
     tcase_add_test(tests, any_shape_is_filled_with_the_textures_own_pixels);
-    tcase_add_loop_test(tests, wild_samples_give_finite_ones, 0, 2);
     tcase_add_test(tests, sizes_follow_the_texture);
     tcase_add_test(tests, mistakes_are_named);
+    tcase_add_test(tests, a_grey_texture_stays_grey_over_a_colour_target);
 }

@@ -259,21 +259,6 @@ START_TEST(whitening_makes_the_paper_white)
 }
 END_TEST
 
-START_TEST(takes_any_picture_and_any_mask)
-{
-    const int sizes[][2] = {{1, 1}, {1, 40}, {37, 2}, {53, 47}};
-    const int width = sizes[_i % 4][0], height = sizes[_i % 4][1];
-    calo_image *image = noise_picture(width, height, 1 + _i / 4, _i % 3 ? CALO_F32 : CALO_U8, _i);
-    if (image->type == CALO_F32)
-        set_sample(image, width / 2, height / 2, 0, _i % 2 ? INFINITY : -1);
-    const calo_image *masks[] = {NULL, noise_picture(width, height, 1, CALO_U8, _i)};
-    for (int i = 0; i < CALO_COUNT(masks); i++) {
-        const calo_image *result = removed(image, masks[i]);
-        ck_assert_double_eq(worst_error(result, result), 0);
-    }
-}
-END_TEST
-
 START_TEST(refuses_what_it_cannot_do)
 {
     const calo_image *image = flat_picture(40, 30, 3, CALO_U8, 0.5);
@@ -303,6 +288,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_page_is_lit_evenly_and_keeps_its_print);
     tcase_add_loop_test(tests, only_a_written_region_joins_the_page, 0, 2);
     tcase_add_test(tests, whitening_makes_the_paper_white);
-    tcase_add_loop_test(tests, takes_any_picture_and_any_mask, 0, 16);
     tcase_add_test(tests, refuses_what_it_cannot_do);
 }

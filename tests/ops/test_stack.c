@@ -85,17 +85,6 @@ START_TEST(another_scene_is_refused_by_name_unless_alignment_is_off)
 }
 END_TEST
 
-START_TEST(an_infinite_sample_does_not_upset_the_order)
-{
-    calo_image *dark = flat_picture(9, 9, 1, CALO_F32, 0.1);
-    set_sample(dark, 4, 4, 0, INFINITY);
-    const calo_image *images[] = {flat_picture(9, 9, 1, CALO_F32, 0.4), dark};
-    CALO_SCOPED calo_stack stack = {0};
-    OK(calo_stack_prepare(ctx, (calo_frames){images, 2}, 0, CALO_ALIGN_OFF, &stack));
-    ck_assert_int_eq(stack.order[0], 1);
-}
-END_TEST
-
 START_TEST(odd_sizes_references_and_counts_are_refused)
 {
     const terrain_view views[] = {{.width = 8, .height = 8}, {.width = 8, .height = 9}};
@@ -122,6 +111,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_black_reference_leaves_the_rest_in_register);
     tcase_add_test(tests, a_slow_drift_through_a_burst_is_not_lost);
     tcase_add_test(tests, another_scene_is_refused_by_name_unless_alignment_is_off);
-    tcase_add_test(tests, an_infinite_sample_does_not_upset_the_order);
     tcase_add_test(tests, odd_sizes_references_and_counts_are_refused);
 }

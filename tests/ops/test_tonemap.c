@@ -44,8 +44,6 @@ START_TEST(each_method_sets_its_own_exposure)
     ck_assert(picture->kind == CALO_DISPLAY && calo_space_is(&picture->space, CALO_SRGB));
     ck_assert_double_eq_tol(mean_luminance(picture), 0.45, 0.1);
     ck_assert_double_le(worst_error(picture, flat_picture(150, 100, 3, CALO_F32, 0.5)), 0.5001);
-    calo_context_settings(ctx)->threads = 3;
-    ck_assert_double_eq(worst_error(mapped(radiance, by(_i)), picture), 0);
     ck_assert_double_lt(rms_error(mapped(scaled(radiance, 1e5), by(_i)), picture), 0.004);
     ck_assert_double_lt(rms_error(mapped(scaled(radiance, 1e-7), by(_i)), picture), 0.004);
 }

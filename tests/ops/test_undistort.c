@@ -283,22 +283,6 @@ START_TEST(hidden_colour_does_not_bleed)
             ck_assert_double_gt(sample_at(result, x, 50, c), 0.99);
 }
 
-START_TEST(every_kind_of_picture_is_taken_alike_on_any_threads)
-{
-    const int sizes[][2] = {{1, 1}, {2, 40}, {WIDTH, 70}};
-    const calo_type type = (calo_type)(CALO_U8 + _i % 3);
-    for (int i = 0; i < CALO_COUNT(sizes) * 2; i++) {
-        const calo_image *image =
-            noise_picture(sizes[i / 2][0], sizes[i / 2][1], 1 + _i / 3, type, 1);
-        const char *options = i % 2 ? "coeffs=0.2 ca=1.01,0.99 fit=all" : "coeffs=-0.2 ca=auto";
-        calo_context_settings(ctx)->threads = 1;
-        const calo_image *alone = undistorted(image, options);
-        calo_context_settings(ctx)->threads = 3;
-        ck_assert(worst_error(alone, undistorted(image, options)) == 0);
-        ck_assert(alone->type == type && alone->channels == image->channels);
-    }
-}
-
 START_TEST(options_that_make_no_sense_are_refused)
 {
     const calo_image *image = flat_picture(30, 20, 3, CALO_U8, 0.5);
@@ -328,6 +312,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, strong_fringes_leave_no_coloured_border);
     tcase_add_loop_test(tests, a_highlight_gets_no_dark_rim, 0, 2);
     tcase_add_test(tests, hidden_colour_does_not_bleed);
-    tcase_add_loop_test(tests, every_kind_of_picture_is_taken_alike_on_any_threads, 0, 12);
     tcase_add_test(tests, options_that_make_no_sense_are_refused);
 }

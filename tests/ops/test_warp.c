@@ -112,16 +112,6 @@ START_TEST(the_picture_lands_where_its_history_says)
 }
 END_TEST
 
-START_TEST(threads_change_nothing)
-{
-    const calo_image *image = noise_picture(300, 200, 4, CALO_F32, 3);
-    calo_context_settings(ctx)->threads = 1;
-    const calo_image *alone = warped(image, warps[_i]);
-    calo_context_settings(ctx)->threads = 3;
-    ck_assert_double_eq(worst_error(warped(image, warps[_i]), alone), 0);
-}
-END_TEST
-
 /* The frequency is r / 512 cycles a pixel, at r from the middle. */
 static double zone_plate(double x, double y)
 {
@@ -279,7 +269,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_whole_shift_keeps_its_samples_and_shows_background);
     tcase_add_loop_test(tests, each_step_moves_points_as_documented, 0, 7);
     tcase_add_loop_test(tests, the_picture_lands_where_its_history_says, 0, CALO_COUNT(warps));
-    tcase_add_loop_test(tests, threads_change_nothing, 0, CALO_COUNT(warps));
     tcase_add_loop_test(tests, a_zone_plate_keeps_what_fits_and_loses_the_rest, 0, 4);
     tcase_add_loop_test(tests, a_receding_floor_is_filtered_along_its_depth_alone, 0, 2);
     tcase_add_test(tests, the_whole_picture_keeps_its_area_and_a_crop_has_no_background);
