@@ -17,6 +17,7 @@ static void each_reference(const calo_image *image, void (*visit)(const void *bl
         meta->exif,
         meta->xmp,
         meta->iptc,
+        meta->notes,
         meta->sensor,
         meta->gain_map.map,
     };

@@ -6,6 +6,7 @@
 #include "file/load.h"
 #include "file/output.h"
 #include "io/metadata.h"
+#include "io/metadata/notes.h"
 #include "io/pipe.h"
 
 enum {
@@ -115,7 +116,8 @@ static calo_status prepare(calo_context *ctx, const request *wanted, calo_image 
                            const calo_blob **profile)
 {
     CALO_TRY(calo_conform(ctx, wanted->image, &wanted->options, image, profile));
-    return calo_metadata_prepare(ctx, *image, wanted->options.strip);
+    CALO_TRY(calo_metadata_prepare(ctx, *image, wanted->options.strip));
+    return calo_notes_to_xmp(ctx, &(*image)->meta, wanted->options.format);
 }
 
 static calo_status save(calo_context *ctx, calo_sink *sink, const void *data)

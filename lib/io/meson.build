@@ -15,6 +15,7 @@ sources += files(
   'metadata/history.c',
   'metadata/iptc.c',
   'metadata/lens_name.c',
+  'metadata/notes.c',
   'metadata/photoshop.c',
   'metadata/xmp.c',
 )

@@ -8,6 +8,7 @@
 #include "io/metadata/history.h"
 #include "io/metadata/iptc.h"
 #include "io/metadata/lens_name.h"
+#include "io/metadata/notes.h"
 #include "io/metadata/xmp.h"
 
 #define TIFF "http://ns.adobe.com/tiff/1.0/"
@@ -108,6 +109,8 @@ static calo_status strip_private(calo_context *ctx, calo_metadata *meta)
     if (meta->xmp)
         CALO_TRY(
             calo_xmp_edit(ctx, private_properties, CALO_COUNT(private_properties), &meta->xmp));
+    if (meta->notes)
+        CALO_TRY(calo_notes_strip_private(ctx, &meta->notes));
     return meta->iptc ? calo_iptc_filter(ctx, true, &meta->iptc) : CALO_OK;
 }
 
@@ -116,6 +119,7 @@ static void strip_all(calo_metadata *meta)
     calo_blob_assign(&meta->exif, NULL);
     calo_blob_assign(&meta->xmp, NULL);
     calo_blob_assign(&meta->iptc, NULL);
+    calo_blob_assign(&meta->notes, NULL);
     meta->shot = (calo_shot){0};
     meta->dpi[0] = meta->dpi[1] = 0;
 }

@@ -26,6 +26,7 @@ enum {
 typedef enum key {
     KEY_EXIF = 'e',
     KEY_NAME = 'n',
+    KEY_NOTES = 't',
     KEY_KIND = 'k',   /* one byte, like all that follow: a calo_kind */
     KEY_DEPTH = 'd',  /* a calo_type */
     KEY_LINEAR = 'l', /* without a profile, whether the values are linear or sRGB */
@@ -58,6 +59,8 @@ static calo_status apply_record(calo_context *ctx, key which, calo_bytes value, 
         return replace_blob(ctx, value, &image->meta.exif);
     case KEY_NAME:
         return replace_blob(ctx, value, &image->meta.name);
+    case KEY_NOTES:
+        return replace_blob(ctx, value, &image->meta.notes);
     case KEY_KIND:
         if (number <= CALO_DATA)
             image->kind = (calo_kind)number;
@@ -178,6 +181,8 @@ static calo_status write_tag(calo_context *ctx, const calo_image *image, calo_si
         CALO_TRY(write_record(ctx, tag, numbers[i][0], &numbers[i][1], 1));
     if (meta->name)
         CALO_TRY(write_record(ctx, tag, KEY_NAME, meta->name->data, meta->name->size));
+    if (meta->notes)
+        CALO_TRY(write_record(ctx, tag, KEY_NOTES, meta->notes->data, meta->notes->size));
     if (meta->exif)
         CALO_TRY(write_record(ctx, tag, KEY_EXIF, meta->exif->data, meta->exif->size));
     return CALO_OK;

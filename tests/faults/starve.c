@@ -8,8 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "io/bytes.h"
-#include "support/test.h"
+#include "support/cases.h"
 
 int real_memalign(void **memory, size_t alignment, size_t size) __asm__("__real_posix_memalign");
 int forking_memalign(void **memory, size_t alignment, size_t size) __asm__("__wrap_posix_memalign");
@@ -23,42 +22,15 @@ enum {
     MOST_STACKS = 4096,
 };
 
-/* A digest of a result: FNV-1a. */
-
-static void digest_bytes(uint64_t *digest, calo_bytes bytes)
-{
-    for (size_t i = 0; i < bytes.size; i++)
-        *digest = (*digest ^ bytes.data[i]) * 0x100000001b3;
-}
-
-static void digest_picture(uint64_t *digest, const calo_image *image)
-{
-    if (!image)
-        return;
-    const calo_metadata *meta = &image->meta;
-    const int form[] = {image->width, image->height, image->kind, (int)meta->history.corrected};
-    const calo_blob *blobs[] = {image->space.profile, meta->exif, meta->xmp, meta->iptc};
-    digest_bytes(digest, CALO_BYTES(form));
-    for (int i = 0; i < CALO_COUNT(blobs); i++)
-        digest_bytes(digest, calo_blob_bytes(blobs[i]));
-    for (int y = 0; y < image->height; y++)
-        digest_bytes(digest,
-                     (calo_bytes){calo_image_row(image, y), image->width * calo_pixel_size(image)});
-    digest_picture(digest, meta->gain_map.map);
-}
-
+/* With the picture's metadata, which a loader could lose. */
 static uint64_t digest_of(const calo_result *made)
 {
-    uint64_t digest = 1;
-    digest_picture(&digest, made->image);
-    digest_bytes(&digest, calo_blob_bytes(made->text));
-    for (int i = 0; i < made->frame_count; i++)
-        digest_picture(&digest, made->frames[i]);
-    for (int i = 0; i < CALO_MAX_EXTRAS; i++) {
-        digest_picture(&digest, made->extras[i].image);
-        digest_bytes(&digest, calo_blob_bytes(made->extras[i].text));
-    }
-    digest_bytes(&digest, (calo_bytes){(const uint8_t *)made->estimates, strlen(made->estimates)});
+    const calo_image image = made->image ? *made->image : (calo_image){0};
+    const calo_blob *blobs[] = {image.space.profile, image.meta.exif, image.meta.xmp,
+                                image.meta.iptc, image.meta.notes};
+    uint64_t digest = digest_result(made);
+    for (int i = 0; i < CALO_COUNT(blobs); i++)
+        digest += digest_result(&(calo_result){.text = blobs[i]});
     return digest;
 }
 
@@ -119,9 +91,8 @@ static const char *complaint_about(const outcome *ended, const outcome *with_ple
 static bool is_worth_failing(void)
 {
     void *stack[DEEPEST_STACK];
-    const size_t size = backtrace(stack, DEEPEST_STACK) * sizeof *stack;
-    uint64_t digest = 1;
-    digest_bytes(&digest, (calo_bytes){(const uint8_t *)stack, size});
+    const calo_blob calls = {(uint8_t *)stack, backtrace(stack, DEEPEST_STACK) * sizeof *stack};
+    const uint64_t digest = digest_result(&(calo_result){.text = &calls});
     int times = 0;
     for (int i = 0; i < allocations.count; i++)
         times += allocations.stacks[i] == digest;
@@ -155,7 +126,8 @@ int forking_memalign(void **memory, size_t alignment, size_t size)
 static void fail_each_allocation(trial call, const outcome *with_plenty)
 {
     backtrace(&(void *){NULL}, 1); /* whose first call loads a library */
-    allocations.count = 0;
+    if (!all_bytes_held) /* under ASan a fork is too slow to repeat what the last call has tried */
+        allocations.count = 0;
     const size_t held = all_bytes_held ? all_bytes_held() : 0;
     outcome ended = attempt(call, (calo_settings){.threads = 1}, true);
     if (allocations.is_child) {

@@ -22,6 +22,8 @@ static calo_image *photograph(int channels, calo_type type)
     OK(calo_exif_from_shot(ctx, &(calo_shot){.seconds = 0.01, .iso = 200}, &image->meta.exif));
     OK(calo_xmp_add(ctx, NULL, channels == 3 ? description : "", &image->meta.xmp));
     OK(calo_blob_new(ctx, "\x1c\x02\x5a\0\4Bath", 9, &image->meta.iptc));
+    const char notes[] = "Title\0Bath\0Comment\0wet";
+    OK(calo_blob_new(ctx, notes, sizeof notes, &image->meta.notes));
     image->meta.history.corrected = CALO_VIGNETTING;
     return image;
 }
@@ -76,7 +78,7 @@ START_TEST(pictures_are_conformed_on_the_way)
         {radiance, {CALO_FORMAT_JPEG, .strip = CALO_STRIP_PRIVATE}},
         {photograph(4, CALO_U16), {CALO_FORMAT_PNG, .space = &adobe}},
         {photograph(2, CALO_U16), {CALO_FORMAT_TIFF, CALO_F32, .strip = CALO_STRIP_ALL}},
-        {photograph(1, CALO_U8), {CALO_FORMAT_JPEG, .max_bytes = 2400}},
+        {photograph(1, CALO_U8), {CALO_FORMAT_JPEG, .max_bytes = 2800}},
         {lifted, {CALO_FORMAT_JPEG}},
     };
     starve_both_ways(ways[_i].image, ways[_i].options);

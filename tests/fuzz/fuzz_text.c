@@ -43,6 +43,7 @@ static calo_status parse(calo_context *ctx, const uint8_t *data, size_t size)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     calo_context *ctx = fuzz_context();
+    calo_context_settings(ctx)->max_memory = 64 << 10; /* a wide kernel takes long to draw */
     parse(ctx, data, size);
     calo_context_free(ctx);
     return 0;

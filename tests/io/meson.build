@@ -5,6 +5,7 @@ suites += [
   'io/jpeg',
   'io/library',
   'io/metadata',
+  'io/notes',
   'io/pfs',
   'io/pipe',
   'io/pnm',

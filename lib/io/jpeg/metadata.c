@@ -9,6 +9,7 @@
 
 #include "core/text.h"
 #include "io/bytes.h"
+#include "io/metadata/notes.h"
 #include "io/metadata/photoshop.h"
 #include "io/metadata/xmp.h"
 
@@ -21,6 +22,7 @@ static const calo_jpeg_kind extension_kind =
     CALO_JPEG_KIND(1, "http://ns.adobe.com/xmp/extension/");
 static const calo_jpeg_kind profile_kind = CALO_JPEG_KIND(2, "ICC_PROFILE");
 static const calo_jpeg_kind photoshop_kind = CALO_JPEG_KIND(13, "Photoshop 3.0");
+static const calo_jpeg_kind comment_kind = {CALO_JPEG_COMMENT, {(const uint8_t *)"", 0}};
 
 /* What stands between a segment's signature and its data. */
 enum {
@@ -83,6 +85,15 @@ static calo_status read_iptc(calo_context *ctx, calo_bytes header, const calo_bl
     return calo_keep_bytes(ctx, calo_photoshop_iptc(calo_sink_bytes(joined)), iptc);
 }
 
+static calo_status read_comments(calo_context *ctx, calo_bytes header, const calo_blob **notes)
+{
+    CALO_SCOPED calo_sink *found = NULL;
+    CALO_TRY(calo_sink_to_memory(ctx, &found));
+    for (calo_bytes body; calo_jpeg_next_segment(&header, &comment_kind, &body);)
+        CALO_TRY(calo_add_note(ctx, found, (calo_note){CALO_COMMENT, body}));
+    return calo_keep_bytes(ctx, calo_sink_bytes(found), notes);
+}
+
 calo_bytes calo_jpeg_find_xmp(calo_bytes header)
 {
     calo_bytes packet = {0};
@@ -140,6 +151,7 @@ calo_status calo_jpeg_read_metadata(calo_context *ctx, calo_bytes header, calo_m
     read_resolution(header, meta->dpi);
     CALO_TRY(read_exif(ctx, header, &meta->exif));
     CALO_TRY(read_xmp(ctx, header, &meta->xmp));
+    CALO_TRY(read_comments(ctx, header, &meta->notes));
     return read_iptc(ctx, header, &meta->iptc);
 }
 
@@ -199,6 +211,14 @@ static calo_status write_iptc(calo_context *ctx, const calo_blob *iptc, calo_sin
     if (iptc)
         CALO_TRY(calo_photoshop_wrap_iptc(ctx, iptc, &resource));
     return write_parts(ctx, sink, &photoshop_kind, NULL, 0, calo_blob_bytes(resource));
+}
+
+static calo_status write_comments(calo_context *ctx, calo_bytes notes, calo_sink *sink)
+{
+    for (calo_note note; calo_next_note(&notes, &note);)
+        if (strcmp(note.keyword, CALO_COMMENT) == 0)
+            CALO_TRY(write_parts(ctx, sink, &comment_kind, NULL, 0, note.text));
+    return CALO_OK;
 }
 
 /* An extension goes without the instructions that open and close a packet. */
@@ -268,5 +288,6 @@ calo_status calo_jpeg_write_metadata(calo_context *ctx, const calo_metadata *met
     CALO_TRY(write_exif(ctx, calo_blob_bytes(meta->exif), sink));
     CALO_TRY(write_xmp(ctx, meta->xmp, description ? description : "", sink));
     CALO_TRY(write_profile(ctx, calo_blob_bytes(profile), sink));
-    return write_iptc(ctx, meta->iptc, sink);
+    CALO_TRY(write_iptc(ctx, meta->iptc, sink));
+    return write_comments(ctx, calo_blob_bytes(meta->notes), sink);
 }

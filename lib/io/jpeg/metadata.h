@@ -1,4 +1,4 @@
-/* What a JPEG says in its application segments: profile, EXIF, XMP, IPTC and resolution. */
+/* What a JPEG says before its pixels: profile, EXIF, XMP, IPTC, comments and resolution. */
 #ifndef CALO_IO_JPEG_METADATA_H
 #define CALO_IO_JPEG_METADATA_H
 

@@ -11,6 +11,7 @@ enum {
     CALO_JPEG_END = 0xd9,
     CALO_JPEG_SCAN = 0xda,
     CALO_JPEG_APP = 0xe0, /* the first of sixteen */
+    CALO_JPEG_COMMENT = 0xfe,
 };
 
 enum {

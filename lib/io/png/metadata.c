@@ -14,6 +14,7 @@
 
 #include "core/space.h"
 #include "io/bytes.h"
+#include "io/metadata/notes.h"
 #include "io/metadata/photoshop.h"
 #include "io/png/chunks.h"
 
@@ -223,6 +224,19 @@ static calo_status read_iptc(calo_context *ctx, calo_bytes chunks, calo_metadata
     return calo_keep_bytes(ctx, iptc, &meta->iptc);
 }
 
+static calo_status read_notes(calo_context *ctx, calo_bytes chunks, calo_metadata *meta)
+{
+    CALO_SCOPED calo_sink *found = NULL;
+    CALO_TRY(calo_sink_to_memory(ctx, &found));
+    for (int i = 0; calo_note_keyword(i); i++) {
+        CALO_SCOPED const calo_blob *text = NULL;
+        CALO_TRY(find_text(ctx, chunks, calo_note_keyword(i), &text));
+        CALO_TRY(
+            calo_add_note(ctx, found, (calo_note){calo_note_keyword(i), calo_blob_bytes(text)}));
+    }
+    return calo_keep_bytes(ctx, calo_sink_bytes(found), &meta->notes);
+}
+
 static void read_resolution(calo_bytes phys, calo_metadata *meta)
 {
     for (int i = 0; i < 2 && phys.size == 9 && phys.data[8] == PER_METRE; i++) {
@@ -238,6 +252,7 @@ calo_status calo_png_read_metadata(calo_context *ctx, calo_bytes chunks, calo_im
     CALO_TRY(read_exif(ctx, chunks, &image->meta));
     CALO_TRY(find_text(ctx, chunks, XMP_KEYWORD, &image->meta.xmp));
     CALO_TRY(find_raw_profile(ctx, chunks, RAW_KEYWORD "xmp", &image->meta.xmp));
+    CALO_TRY(read_notes(ctx, chunks, &image->meta));
     return read_iptc(ctx, chunks, &image->meta);
 }
 
@@ -303,6 +318,19 @@ static calo_status write_iptc(calo_context *ctx, const calo_blob *iptc, calo_sin
                           (calo_bytes){(uint8_t *)text, size});
 }
 
+static calo_status write_notes(calo_context *ctx, calo_bytes notes, calo_sink *sink)
+{
+    for (calo_note note; calo_next_note(&notes, &note);) {
+        const bool international = calo_note_is_unicode(note);
+        char prefix[32] = "";
+        const size_t size = snprintf(prefix, sizeof prefix, "%s", note.keyword);
+        CALO_TRY(calo_png_write_chunk(
+            ctx, sink, international ? "iTXt" : "tEXt",
+            (calo_bytes){(uint8_t *)prefix, size + (international ? 5 : 1)}, note.text));
+    }
+    return CALO_OK;
+}
+
 static calo_status write_resolution(calo_context *ctx, const double dpi[2], calo_sink *sink)
 {
     uint8_t phys[9] = {[8] = PER_METRE};
@@ -332,5 +360,6 @@ calo_status calo_png_write_metadata(calo_context *ctx, const calo_image *image,
                                       calo_blob_bytes(meta->xmp)));
     if (meta->iptc)
         CALO_TRY(write_iptc(ctx, meta->iptc, sink));
+    CALO_TRY(write_notes(ctx, calo_blob_bytes(meta->notes), sink));
     return write_resolution(ctx, meta->dpi, sink);
 }
