@@ -1,10 +1,6 @@
 #include "budget.h"
 
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/resource.h>
 
 /* Estimates are rough, and other programs need memory too. */
 static const double share_of_free_memory = 0.5;
@@ -16,61 +12,11 @@ static const double working_bytes = 48, converting_bytes = 12;
 /* For each pixel of a picture between two steps: 16-bit colour with alpha. */
 static const double waiting_bytes = 8;
 
-/* What follows `key` in the first line that holds it, or NULL. The caller frees it. */
-static char *read_field(const char *path, const char *key)
-{
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return NULL;
-    SCOPED char *line = NULL;
-    size_t capacity = 0;
-    const char *found = NULL;
-    while (!found && getline(&line, &capacity, file) > 0)
-        found = strstr(line, key);
-    fclose(file);
-    if (!found)
-        return NULL;
-    found += strlen(key);
-    return new_text("%.*s", (int)strcspn(found, "\n"), found);
-}
-
-/* Infinite where there is no number, as for a limit of "max". */
-static double read_limit(const char *path, const char *key)
-{
-    SCOPED char *text = read_field(path, key);
-    double limit = text ? strtod(text, NULL) : 0;
-    return limit > 0 ? limit : INFINITY;
-}
-
-/* The lowest limit of this process's control group and those above it. */
-static double cgroup_limit(const char *key, const char *root, const char *file)
-{
-    SCOPED char *group = read_field("/proc/self/cgroup", key);
-    double limit = INFINITY;
-    for (char *end = group ? strchr(group, 0) : NULL; end; end = strrchr(group, '/')) {
-        *end = 0;
-        SCOPED char *path = new_text("%s%s/%s", root, group, file);
-        limit = fmin(limit, read_limit(path, ""));
-    }
-    return limit;
-}
-
 size_t memory_budget(const request *asked)
 {
     if (asked->common.settings.max_memory)
         return asked->common.settings.max_memory;
-    struct rlimit addresses = {RLIM_INFINITY};
-    getrlimit(RLIMIT_AS, &addresses);
-    const double limits[] = {
-        1024 * read_limit("/proc/meminfo", "MemAvailable:"),
-        cgroup_limit("0::", "/sys/fs/cgroup", "memory.max"),
-        cgroup_limit(":memory:", "/sys/fs/cgroup/memory", "memory.limit_in_bytes"),
-        (double)addresses.rlim_cur,
-    };
-    double lowest = (double)(SIZE_MAX / 4);
-    for (int i = 0; i < COUNT(limits); i++)
-        lowest = fmin(lowest, limits[i]);
-    return (size_t)(lowest * share_of_free_memory);
+    return (size_t)((double)calo_available_memory() * share_of_free_memory);
 }
 
 /* At the chain's hungriest step, beside the inputs and for each of their pixels. */

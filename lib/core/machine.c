@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <time.h>
 
 enum {
@@ -94,6 +95,15 @@ double calo_cgroup_processors(const char *root)
 double calo_cgroup_memory(const char *root)
 {
     return lowest_limit(root, memory_limits);
+}
+
+size_t calo_available_memory(void)
+{
+    struct rlimit addresses = {RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, &addresses);
+    const double limit = fmin(calo_cgroup_memory(""), (double)addresses.rlim_cur);
+    const double unused = 1024 * read_limit("/proc", "meminfo", "MemAvailable:");
+    return (size_t)fmin(fmin(limit, unused), (double)(SIZE_MAX / 4));
 }
 
 static double processor_quota;

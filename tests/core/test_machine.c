@@ -1,5 +1,6 @@
 #include <math.h>
 #include <sched.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include "core/machine.h"
@@ -76,6 +77,20 @@ START_TEST(threads_follow_the_scheduler_or_else_the_affinity)
 }
 END_TEST
 
+START_TEST(no_more_memory_is_available_than_the_machine_has_or_allows)
+{
+    const size_t available = calo_available_memory();
+    ck_assert(available > 0 && available / getpagesize() < (size_t)sysconf(_SC_PHYS_PAGES));
+#ifndef __SANITIZE_ADDRESS__ /* which cannot do without address space */
+    struct rlimit addresses;
+    getrlimit(RLIMIT_AS, &addresses);
+    addresses.rlim_cur = available / 2;
+    setrlimit(RLIMIT_AS, &addresses);
+    ck_assert_uint_eq(calo_available_memory(), available / 2);
+#endif
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, enter_folder, leave_folder);
@@ -83,4 +98,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_container_sees_its_limit_at_the_top);
     tcase_add_test(tests, the_older_control_groups_count_too);
     tcase_add_test(tests, threads_follow_the_scheduler_or_else_the_affinity);
+    tcase_add_test(tests, no_more_memory_is_available_than_the_machine_has_or_allows);
 }
