@@ -111,7 +111,7 @@ static bool open_draft(draft *file, mode_t mode, bool replace)
     char folder[PATH_MAX + 1];
     snprintf(folder, sizeof folder, "%.*s.", folder_length(file->target), file->target);
     if (access("/proc/self/fd", X_OK) == 0) /* through which alone it can be given a name */
-        file->fd = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+        file->fd = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, mode); /* io/room.c maps it */
     if (file->fd >= 0)
         return true;
     choose_hidden_name(file, replace);

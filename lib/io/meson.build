@@ -1,4 +1,5 @@
 sources += files('codec.c', 'formats.c', 'stream.c')
+sources += files('room.c')
 sources += files('seams.c')
 
 # The formats that need no library.

@@ -2,25 +2,23 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/magic.h>
 #include <poll.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "core/numeric.h"
 #include "core/text.h"
 #include "core/tiles.h"
+#include "io/room.h"
 
 enum {
     BUFFER_SIZE = 32 << 10,
     PIPE_SIZE = 1 << 20, /* the most that Linux grants by default */
     BAND_SIZE = 8 << 20, /* of a picture, for one thread to read: few huge pages are shared */
-    LARGE_WRITE = 1 << 20,
-    MAX_RUNS = 256, /* of memory, in one system call */
+    MAX_RUNS = 256,      /* of memory, in one system call */
 };
 
 static const uint64_t unknown_size = UINT64_MAX;
@@ -449,14 +447,11 @@ calo_status calo_sink_write(calo_context *ctx, calo_sink *sink, const void *data
     return write_runs(ctx, sink, &r);
 }
 
-/* On ext4, blocks claimed at once make a large write a third quicker; on tmpfs, slower. */
 void calo_sink_announce(const calo_sink *sink, size_t size)
 {
-    struct statfs system;
-    if (sink->fd >= 0 && size > LARGE_WRITE && fstatfs(sink->fd, &system) == 0 &&
-        system.f_type == EXT4_SUPER_MAGIC)
-        fallocate(sink->fd, FALLOC_FL_KEEP_SIZE, lseek(sink->fd, 0, SEEK_CUR) + (off_t)sink->size,
-                  (off_t)size);
+    const off_t written = sink->fd >= 0 ? lseek(sink->fd, 0, SEEK_CUR) : -1;
+    if (written >= 0)
+        calo_prepare_room(sink->fd, written + (off_t)sink->size, size);
 }
 
 calo_status calo_sink_write_rows(calo_context *ctx, calo_sink *sink, const calo_image *image,

@@ -63,7 +63,7 @@ calo_status calo_sink_print(calo_context *ctx, calo_sink *sink, const char *form
     CALO_PRINTF(3, 4); /* up to 255 bytes */
 calo_status calo_sink_flush(calo_context *ctx, calo_sink *sink);
 
-/* A hint that `size` bytes are about to be written in parts. */
+/* A hint that exactly `size` bytes are about to be written in parts. */
 void calo_sink_announce(const calo_sink *sink, size_t size);
 
 /* All that was written to a memory sink, until the next write. */

@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -51,6 +52,26 @@ START_TEST(replaces_only_when_told_and_keeps_permissions)
     ck_assert_str_eq(text_in("a"), "new");
     ck_assert_int_eq(mode_of("a") & 0777, 0640);
     ck_assert_int_eq(count_files(), 2);
+}
+END_TEST
+
+/* In memory, a large file's pages are made before it is written, which sets its length. */
+START_TEST(making_room_leaves_no_trace_in_a_file)
+{
+    const calo_image *picture = noise_picture(1500, 1000, 3, CALO_U8, 1);
+    const calo_save_options options = {.format = CALO_FORMAT_PNM};
+    CALO_SCOPED const calo_blob *wanted = NULL;
+    OK(calo_save_memory(ctx, picture, &options, &wanted));
+    const int fd = memfd_create("pictures", 0);
+    fcntl(fd, F_SETFL, _i ? O_APPEND : 0);
+    for (int copy = 0; copy < 2; copy++)
+        OK(calo_save_fd(ctx, picture, fd, &options));
+    ck_assert_int_eq(lseek(fd, 0, SEEK_END), 2 * wanted->size);
+    uint8_t *bytes = mmap(NULL, 2 * wanted->size, PROT_READ, MAP_SHARED, fd, 0);
+    for (int copy = 0; copy < 2; copy++)
+        ck_assert_int_eq(memcmp(bytes + copy * wanted->size, wanted->data, wanted->size), 0);
+    munmap(bytes, 2 * wanted->size);
+    close(fd);
 }
 END_TEST
 
@@ -180,6 +201,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, enter_folder, leave_folder);
+    tcase_add_loop_test(tests, making_room_leaves_no_trace_in_a_file, 0, 2);
     tcase_add_loop_test(tests, replaces_only_when_told_and_keeps_permissions, 0, 2);
     tcase_add_loop_test(tests, spares_a_file_that_appears_meanwhile, 0, 2);
     tcase_add_loop_test(tests, a_failed_write_or_close_changes_nothing, 0, 2);
