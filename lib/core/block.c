@@ -3,34 +3,62 @@
 #include "core/samples.h"
 #include "core/simd.h"
 
-static void decode_row(const calo_curve *curve, const float *in, float *out, int count)
+/* A curve without a table, in either direction: a straight line up to the knee, and from there
+ * ((x * scale + offset) ^ power - drop) * gain. Negative values mirror positive ones. */
+typedef struct power_law {
+    float knee, slope, scale, offset, power, drop, gain;
+} power_law;
+
+/* The power is taken in two loops. In one, its chain of steps is too long for the processor to
+ * overlap with the next vector's, and takes half as long again. */
+VF_INLINE void follow_law(power_law law, const float *in, float *out, int count)
 {
-    const calo_curve c = *curve;
-    for (int x = 0; x < count; x += VF_LANES) {
-        vf stored = vf_load(in + x), size = vf_abs(stored), light;
-        if (c.table)
-            light = vf_interpolate((const float *)c.table->data, CALO_CURVE_STEPS, size);
-        else
-            light = vf_select(size < c.knee, size * c.slope,
-                              vf_pow(size * c.scale + c.offset, c.gamma));
-        vf_store(out + x, vf_with_sign(light, stored));
+    enum {
+        RUN = 256
+    };
+    for (; count > 0; count -= RUN, in += RUN, out += RUN) {
+        const int run = calo_mini(count, RUN);
+        vf logs[RUN / VF_LANES], *log = logs;
+        for (int x = 0; x < run; x += VF_LANES)
+            *log++ = vf_log2(vf_abs(vf_load(in + x)) * law.scale + law.offset) * law.power;
+        log = logs;
+        for (int x = 0; x < run; x += VF_LANES) {
+            const vf value = vf_load(in + x), size = vf_abs(value);
+            const vf raised = vf_keep(size * law.scale + law.offset > 0, vf_exp2(*log++));
+            const vf bent =
+                vf_select(size < law.knee, size * law.slope, (raised - law.drop) * law.gain);
+            vf_store(out + x, vf_with_sign(bent, value));
+        }
     }
 }
 
-static void encode_row(const calo_curve *curve, const float *in, float *out, int count)
+VF_INLINE void follow_table(const float *table, bool by_root, const float *in, float *out,
+                            int count)
 {
-    const calo_curve c = *curve;
-    const float *inverse = c.table ? (const float *)c.table->data + CALO_CURVE_STEPS + 1 : NULL;
-    const float knee = c.knee * c.slope;
     for (int x = 0; x < count; x += VF_LANES) {
-        vf light = vf_load(in + x), size = vf_abs(light), stored;
-        if (inverse)
-            stored = vf_interpolate(inverse, CALO_CURVE_STEPS, vf_sqrt(size));
-        else
-            stored = vf_select(size < knee, size * (1 / c.slope),
-                               (vf_pow(size, 1 / c.gamma) - c.offset) * (1 / c.scale));
-        vf_store(out + x, vf_with_sign(stored, light));
+        const vf value = vf_load(in + x), size = vf_abs(value);
+        const vf bent = vf_interpolate(table, CALO_CURVE_STEPS, by_root ? vf_sqrt(size) : size);
+        vf_store(out + x, vf_with_sign(bent, value));
     }
+}
+
+static void decode_row(const calo_curve *c, const float *in, float *out, int count)
+{
+    if (c->table)
+        follow_table((const float *)c->table->data, false, in, out, count);
+    else
+        follow_law((power_law){c->knee, c->slope, c->scale, c->offset, c->gamma, 0, 1}, in, out,
+                   count);
+}
+
+static void encode_row(const calo_curve *c, const float *in, float *out, int count)
+{
+    if (c->table)
+        follow_table((const float *)c->table->data + CALO_CURVE_STEPS + 1, true, in, out, count);
+    else
+        follow_law((power_law){c->knee * c->slope, 1 / c->slope, 1, 0, 1 / c->gamma, c->offset,
+                               1 / c->scale},
+                   in, out, count);
 }
 
 void calo_plane_decode(calo_plane plane, const calo_curve *curve)
@@ -108,18 +136,26 @@ static void prefetch_row(const calo_image *image, calo_rect area, int y)
                            at);
 }
 
+/* Enough to be working for as long as the memory takes to answer. */
+static int rows_to_prefetch(const calo_image *image, calo_rect area)
+{
+    const size_t bytes_ahead = 2048;
+    return 2 + (int)(bytes_ahead / (calo_maxi(area.width, 1) * calo_pixel_size(image)));
+}
+
 calo_block calo_block_load(calo_tile *tile, calo_view view, calo_rect area)
 {
     const calo_image *image = view.image;
     const calo_curve *curve = curve_of(view);
     calo_block block = calo_block_new(tile, area, calo_colours(image), calo_has_alpha(image));
     bool premultiply = view.encoding == CALO_PREMULTIPLIED && block.alpha.data;
-    for (int y = 0; y < area.height; y++) {
+    const int lead = rows_to_prefetch(image, area);
+    for (int y = 0, fetched = 1; y < area.height; y++) {
         float *rows[4] = {0};
         for (int c = 0; c < image->channels; c++)
             rows[c] = calo_row(*calo_block_channel(&block, c), y);
-        if (y + 2 < area.height)
-            prefetch_row(image, area, area.y + y + 2);
+        for (; fetched < area.height && fetched <= y + lead; fetched++)
+            prefetch_row(image, area, area.y + fetched);
         load_row(view, area, calo_edge_index(view.edge, area.y + y, image->height), rows);
         for (int c = 0; c < block.colours && curve; c++)
             decode_row(curve, rows[c], rows[c], area.width);

@@ -134,7 +134,8 @@ static uint8_t *pixel_at(const calo_image *image, int x, int y)
 void calo_unpack_row(const calo_image *image, int x, int y, int count, float *const rows[4])
 {
     float *const own[4] = {rows[0], rows[1], rows[2], rows[3]}; /* which no store can alias */
-    BY_LAYOUT(unpack, image, pixel_at(image, x, y), count, own);
+    const int without_tail = calo_pieces(count, VF_LANES) * VF_LANES;
+    BY_LAYOUT(unpack, image, pixel_at(image, x, y), calo_mini(without_tail, image->width - x), own);
 }
 
 void calo_pack_row(const calo_image *image, int x, int y, int count, const float *const rows[4])
