@@ -28,6 +28,7 @@ static const double flattening_sigma = 1.5;
 enum {
     TAPS = 4, /* nodes under the spline */
     GATHER_TILE_PIXELS = 1024,
+    ABREAST = 4, /* sums run side by side, to hide the latency of each addition */
 };
 
 calo_gaussian calo_gaussian_of(float sigma)
@@ -46,16 +47,28 @@ calo_gaussian calo_gaussian_of(float sigma)
 }
 
 /* The taps of each output lie `step` floats apart, around its place in `in`. */
+VF_INLINE void sum_taps(int vectors, const float *in, ptrdiff_t step, const calo_gaussian *gaussian,
+                        float *out)
+{
+    vf sum[ABREAST];
+    for (int v = 0; v < vectors; v++)
+        sum[v] = gaussian->weight[0] * vf_load(in + v * VF_LANES);
+    for (int i = 1; i <= gaussian->radius; i++)
+        for (int v = 0; v < vectors; v++)
+            sum[v] += gaussian->weight[i] * (vf_load(in - i * step + v * VF_LANES) +
+                                             vf_load(in + i * step + v * VF_LANES));
+    for (int v = 0; v < vectors; v++)
+        vf_store(out + v * VF_LANES, sum[v]);
+}
+
 static void convolve(const float *in, ptrdiff_t step, const calo_gaussian *gaussian, float *out,
                      int count)
 {
-    const int radius = gaussian->radius;
-    for (int x = 0; x < count; x += VF_LANES) {
-        vf sum = gaussian->weight[0] * vf_load(in + x);
-        for (int i = 1; i <= radius; i++)
-            sum += gaussian->weight[i] * (vf_load(in + x - i * step) + vf_load(in + x + i * step));
-        vf_store(out + x, sum);
-    }
+    int x = 0;
+    for (; x + (ABREAST - 1) * VF_LANES < count; x += ABREAST * VF_LANES)
+        sum_taps(ABREAST, in + x, step, gaussian, out + x);
+    for (; x < count; x += VF_LANES)
+        sum_taps(1, in + x, step, gaussian, out + x);
 }
 
 static void convolve_both_ways(calo_tile *tile, calo_plane from, const calo_gaussian *across,

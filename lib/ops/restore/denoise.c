@@ -169,7 +169,10 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, 
     const calo_denoise_params *params = data;
     CALO_TRY(check(ctx, params));
     calo_noisy noisy = {inputs.images[0]};
-    CALO_TRY(model_noise(ctx, params, &noisy, result));
+    if (inputs.count == 1 && params->method == CALO_DENOISE_MEDIAN && !isnan(params->radius))
+        noisy.radius = (float)params->radius; /* all that the noise would have decided */
+    else
+        CALO_TRY(model_noise(ctx, params, &noisy, result));
     CALO_SCOPED calo_image *mean = NULL;
     if (inputs.count > 1)
         CALO_TRY(average(ctx, inputs, params, &noisy, &mean));

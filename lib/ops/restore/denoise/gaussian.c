@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "math/blur.h"
-#include "ops/restore/denoise/local.h"
+#include "ops/restore/denoise/methods.h"
 
 static calo_gaussian gaussian_for(const calo_noisy *noisy, int channel)
 {
@@ -14,21 +14,34 @@ static calo_gaussian gaussian_for(const calo_noisy *noisy, int channel)
                                               : calo_minf(chosen, CALO_GAUSSIAN_MAX_SIGMA));
 }
 
-static void blur(calo_tile *tile, const calo_surroundings *around, calo_plane clean[3])
+typedef struct gaussian_job {
+    const calo_noisy *noisy;
+    calo_gaussian gaussian[3];
+    int halo;
+    calo_image *to;
+} gaussian_job;
+
+static void blur_tile(calo_tile *tile, const void *data)
 {
-    const int halo = (around->scale.width - tile->area.width) / 2;
-    for (int c = 0; c < around->colours; c++) {
-        const calo_gaussian gaussian = gaussian_for(around->noisy, c);
-        clean[c] = calo_tile_plane(tile, tile->area.width, tile->area.height);
-        calo_blur_tile(tile, calo_plane_inset(around->channel[c], halo - gaussian.radius),
-                       &gaussian, clean[c]);
-    }
+    const gaussian_job *job = data;
+    const calo_block block =
+        calo_noisy_load(tile, job->noisy, calo_rect_grow(tile->area, job->halo));
+    calo_block clean = calo_block_new(tile, tile->area, block.colours, false);
+    for (int c = 0; c < block.colours; c++)
+        calo_blur_tile(tile, calo_plane_inset(block.colour[c], job->halo - job->gaussian[c].radius),
+                       &job->gaussian[c], clean.colour[c]);
+    if (block.alpha.data)
+        clean.alpha = calo_plane_inset(block.alpha, job->halo);
+    calo_noisy_store(tile, job->noisy, &clean, job->to);
 }
 
 calo_status calo_denoise_gaussian(calo_context *ctx, const calo_noisy *noisy, calo_image *to)
 {
-    int halo = 0;
-    for (int c = 0; c < calo_colours(to); c++)
-        halo = calo_maxi(halo, gaussian_for(noisy, c).radius);
-    return calo_denoise_locally(ctx, noisy, blur, halo, to);
+    gaussian_job job = {noisy, .to = to};
+    for (int c = 0; c < calo_colours(to); c++) {
+        job.gaussian[c] = gaussian_for(noisy, c);
+        job.halo = calo_maxi(job.halo, job.gaussian[c].radius);
+    }
+    return calo_tiles(ctx, &(calo_job){to->width, to->height, blur_tile, &job, CALO_BLUR_TILE_WIDTH,
+                                       CALO_BLUR_TILE_HEIGHT, .progress = true});
 }

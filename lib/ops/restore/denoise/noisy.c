@@ -29,10 +29,11 @@ static void expand(const calo_noisy *noisy, calo_plane plane)
 VF_INLINE vf clipping_bias(vf distance)
 {
     /* Fitted to the inverse of z Phi(z) + phi(z), within 0.001. */
-    const float at_limit = 0.39894228f;
-    const vf beyond = vf_clamp(distance - at_limit, 0, 4);
-    const vf fall = beyond * (-3.5237f + beyond * (0.5284f + beyond * -0.3042f));
-    return vf_min(at_limit * vf_exp2(fall), vf_at_least(distance, 0));
+    const float at_limit = 0.39894228f, reach = 3.3726f;
+    const vf beyond = vf_clamp(distance - at_limit, 0, reach);
+    const vf root = (1 - beyond * (1 / reach)) *
+                    (1 + beyond * (-0.31168f + beyond * (0.16272f + beyond * -0.046906f)));
+    return vf_min(at_limit * (root * root) * (root * root), vf_at_least(distance, 0));
 }
 
 static void unclip(const float sigma[2], calo_plane plane)
