@@ -1,3 +1,4 @@
+#include "core/random.h"
 #include "math/blur.h"
 #include "math/distance.h"
 #include "support/test.h"
@@ -42,8 +43,8 @@ static double worst_distance_error(const calo_image *mask, float limit)
 static const struct {
     int width, height;
     float sigma, limit;
-} blobs[] = {{1, 1, 0, 9},    {1, 70, 2, 99},  {70, 1, 2, 99},
-             {19, 17, 0, 99}, {41, 35, 5, 99}, {41, 35, 5, 2.5f}};
+} blobs[] = {{1, 1, 0, 9},    {1, 70, 2, 99},    {70, 1, 2, 99},  {19, 17, 0, 99},
+             {41, 35, 5, 99}, {41, 35, 5, 2.5f}, {41, 35, 5, 500}};
 
 START_TEST(it_agrees_with_a_full_search)
 {
@@ -51,6 +52,21 @@ START_TEST(it_agrees_with_a_full_search)
     const calo_image *mask = flat_picture(noise->width, noise->height, 1, CALO_F32, 0);
     OK(CALO_DISPATCH(calo_blur_image)(ctx, (calo_view){noise}, blobs[_i].sigma, (calo_view){mask}));
     ck_assert_double_lt(worst_distance_error(mask, blobs[_i].limit), 1e-4);
+}
+
+/* A short limit is met tile by tile, and a long one across the whole picture. */
+START_TEST(a_short_limit_only_cuts_the_distances_off)
+{
+    const float limit = (float[]){1, 7.5f, 30}[_i];
+    calo_image *mask = flat_picture(600, 400, 1, CALO_F32, 0.1);
+    for (int i = 0; i < 40; i++)
+        set_sample(mask, calo_random_below(1, i, 300), calo_random_below(2, i, 400), 0, 0.9);
+    const calo_plane near = distance_of(mask, limit), far = distance_of(mask, 1000);
+    float worst = 0;
+    for (int y = 0; y < 400; y++)
+        for (int x = 0; x < 600; x++)
+            worst = fmaxf(worst, fabsf(calo_row(near, y)[x] - fmaxf(calo_row(far, y)[x], -limit)));
+    ck_assert_float_lt(worst, 1e-4f);
 }
 
 START_TEST(a_pixel_of_exactly_half_grey_is_on_the_outline)
@@ -69,6 +85,7 @@ START_TEST(a_mask_without_an_outline_is_at_the_limit)
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, it_agrees_with_a_full_search, 0, CALO_COUNT(blobs));
+    tcase_add_loop_test(tests, a_short_limit_only_cuts_the_distances_off, 0, 3);
     tcase_add_test(tests, a_pixel_of_exactly_half_grey_is_on_the_outline);
     tcase_add_test(tests, a_mask_without_an_outline_is_at_the_limit);
 }
