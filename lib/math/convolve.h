@@ -1,4 +1,5 @@
-/* Convolution by a blur kernel (math/kernel.h), through the Fourier transforms of tiles. */
+/* Convolution by a blur kernel (math/kernel.h), through the Fourier transforms of tiles, or tap by
+ * tap where it has few. */
 #ifndef CALO_MATH_CONVOLVE_H
 #define CALO_MATH_CONVOLVE_H
 
@@ -8,6 +9,21 @@
 /* The pictures are of one size. Beyond its edges, `from` goes on as its view says. */
 calo_status calo_convolve(calo_context *ctx, calo_view from, calo_plane kernel, calo_view to)
     CALO_PER_ISA(calo_convolve);
+
+/* The same picture, never held whole: a job's tiles ask it for their areas. It borrows `from`, and
+ * is a block for CALO_SCOPED. */
+typedef struct calo_convolved calo_convolved;
+
+calo_status calo_convolved_new(calo_context *ctx, calo_view from, calo_plane kernel,
+                               calo_convolved **convolved) CALO_PER_ISA(calo_convolved_new);
+
+/* Runs the job, whose size and tiles are chosen here. */
+calo_status calo_convolved_tiles(calo_context *ctx, const calo_convolved *convolved, calo_job job)
+    CALO_PER_ISA(calo_convolved_tiles);
+
+/* The area of a tile of that job. */
+calo_block calo_convolved_load(calo_tile *tile, const calo_convolved *convolved)
+    CALO_PER_ISA(calo_convolved_load);
 
 /* For other work of this kind: how one side of a picture is cut into tiles. Each lies in the middle
  * of a block, whose length suits the transform and is a whole number of vectors. */

@@ -131,20 +131,29 @@ START_TEST(a_faulty_formula_is_refused)
 
 static const int sizes[][2] = {{1, 1}, {2, 30}, {1400, 9}, {9, 1400}};
 
+/* Too wide for its taps to be summed, so that it is applied by transforms. */
+#define TEN_ZEROS " 0 0 0 0 0 0 0 0 0 0"
+#define GAP TEN_ZEROS TEN_ZEROS TEN_ZEROS
+static const char *const uneven_kernels[] = {
+    "1 0 0 2 0\n0 5 3 0 0\n0 0 0 -1 7",
+    "1 0" GAP " 0 2 0\n0 5" GAP " 3 0 0\n0 0" GAP " 0 -1 7",
+};
+
 START_TEST(convolution_follows_its_definition)
 {
-    const int width = sizes[_i][0], height = sizes[_i][1];
-    const calo_plane kernel = from_text("1 0 0 2 0\n0 5 3 0 0\n0 0 0 -1 7");
+    const int width = sizes[_i / 2][0], height = sizes[_i / 2][1];
+    const calo_plane kernel = from_text(uneven_kernels[_i % 2]);
+    const int side = kernel.width;
     const calo_image *from = noise_picture(width, height, 2, CALO_F32, 1);
     calo_image *to = flat_picture(width, height, 2, CALO_F32, 0);
     calo_image *wanted = flat_picture(width, height, 2, CALO_F32, 0);
     for (int i = 0; i < 2 * width * height; i++) {
         const int x = i / 2 % width, y = i / 2 / width;
         double sum = 0;
-        for (int k = 0; k < 15; k++)
-            sum += calo_row(kernel, k / 5)[k % 5] *
-                   sample_at(from, calo_mirror(x + 2 - k % 5, width),
-                             calo_mirror(y + 1 - k / 5, height), i % 2);
+        for (int k = 0; k < 3 * side; k++)
+            sum += calo_row(kernel, k / side)[k % side] *
+                   sample_at(from, calo_mirror(x + side / 2 - k % side, width),
+                             calo_mirror(y + 1 - k / side, height), i % 2);
         set_sample(wanted, x, y, i % 2, sum);
     }
     OK(CALO_DISPATCH(calo_convolve)(ctx, (calo_view){from}, kernel, (calo_view){to}));
@@ -159,5 +168,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_picture_counts_its_alpha_and_must_be_light_on_dark);
     tcase_add_test(tests, formulas_have_their_shapes);
     tcase_add_test(tests, a_faulty_formula_is_refused);
-    tcase_add_loop_test(tests, convolution_follows_its_definition, 0, CALO_COUNT(sizes));
+    tcase_add_loop_test(tests, convolution_follows_its_definition, 0, 2 * CALO_COUNT(sizes));
 }

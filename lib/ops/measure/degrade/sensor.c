@@ -2,6 +2,7 @@
 
 #include "core/random.h"
 #include "core/samples.h"
+#include "math/convolve.h"
 #include "math/filter.h"
 #include "ops/camera/demosaic/mosaic.h"
 
@@ -123,7 +124,9 @@ static void convert(const calo_simulated_sensor *sensor, calo_plane plane)
 }
 
 typedef struct recording {
-    const calo_image *light, *frame;
+    calo_view light;
+    const calo_convolved *blurred; /* if not NULL, it stands for the light */
+    const calo_image *frame;
     const calo_simulated_sensor *sensor;
 } recording;
 
@@ -131,7 +134,8 @@ static void record_tile(calo_tile *tile, const void *data)
 {
     const recording *job = data;
     const float gain = job->sensor->gain;
-    calo_block block = calo_block_load(tile, (calo_view){job->light, CALO_LINEAR}, tile->area);
+    calo_block block = job->blurred ? calo_convolved_load(tile, job->blurred)
+                                    : calo_block_load(tile, job->light, tile->area);
     if (block.colours > calo_colours(job->frame))
         calo_keep_sites(job->sensor->mosaic, &block);
     for (int c = 0; c < block.colours; c++) {
@@ -148,8 +152,14 @@ static void record_tile(calo_tile *tile, const void *data)
 calo_status calo_record(calo_context *ctx, const calo_image *light,
                         const calo_simulated_sensor *sensor, const calo_image *frame)
 {
-    return calo_tiles(ctx, &(calo_job){frame->width, frame->height, record_tile,
-                                       &(recording){light, frame, sensor}, .progress = true});
+    recording data = {{light, CALO_LINEAR}, NULL, frame, sensor};
+    const calo_job job = {frame->width, frame->height, record_tile, &data, .progress = true};
+    if (!sensor->blur.data)
+        return calo_tiles(ctx, &job);
+    CALO_SCOPED calo_convolved *blurred = NULL;
+    CALO_TRY(calo_convolved_new(ctx, data.light, sensor->blur, &blurred));
+    data.blurred = blurred;
+    return calo_convolved_tiles(ctx, blurred, job);
 }
 
 /* Looking at the scene. */

@@ -12,6 +12,7 @@ static const float calo_film_contrast = 0.8f, calo_film_shoulder = 0.5f;
 
 /* In the order of the steps. Values run from 0 to 1. */
 typedef struct calo_simulated_sensor {
+    calo_plane blur; /* a kernel, for opaque light only; its `data` is NULL if there is none */
     calo_bayer_pattern mosaic;
     float gain;
     float photons; /* at 1; 0: no shot noise */

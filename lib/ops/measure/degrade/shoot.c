@@ -122,13 +122,20 @@ static calo_status take_step(calo_context *ctx, const shoot *s, step which,
     }
 }
 
+/* A blur that comes last and serves one frame is left to the sensor's tiles, which saves holding
+ * the whole picture as floats. */
+static bool sensor_blurs(const shoot *s)
+{
+    return s->params->reduce == 1 && s->frames == 1 && !calo_has_alpha(s->scene);
+}
+
 /* Replaces `*light` with what reaches the sensor in one frame. */
 static calo_status form_image(calo_context *ctx, const shoot *s, int frame, calo_image **light)
 {
     const calo_degrade_params *p = s->params;
     const calo_homography map = map_of(motion_of(s, frame), &s->lens.camera);
     const bool wanted[] = {p->distort.count > 0 || !calo_homography_is_identity(&map),
-                           p->vignette.count > 0, p->blur != NULL, p->reduce > 1};
+                           p->vignette.count > 0, p->blur && !sensor_blurs(s), p->reduce > 1};
     calo_release(*light);
     *light = calo_retain(s->light);
     for (step which = MOVING; which < STEP_COUNT; which++) {
@@ -216,6 +223,7 @@ static calo_status record(calo_context *ctx, const shoot *s, int index, const ca
     const bool has_white = (*frame)->kind == CALO_DISPLAY || s->scene->type != CALO_F32;
     const bool encodes = (p->linear || s->exposes) && s->scene->kind != CALO_DATA;
     const calo_simulated_sensor sensor = {
+        .blur = sensor_blurs(s) ? s->kernel : (calo_plane){0},
         .mosaic = p->mosaic,
         .gain = (float)(s->seconds * exp2(stops_of(s, index))),
         .photons = (float)p->shot_noise,
