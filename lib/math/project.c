@@ -302,6 +302,19 @@ VF_INLINE vf coverage_at(const project_job *job, int x, int y)
     return job->filter == CALO_NEAREST ? vf_keep(share >= 0.5f, vf_splat(1)) : share;
 }
 
+/* The picture is convex, so an area's corners decide. */
+static bool is_covered(const project_job *job, calo_rect area)
+{
+    for (int i = 0; i < 4; i++) {
+        const double *edge = job->edges[i];
+        const int x = edge[0] > 0 ? area.x : area.x + area.width - 1;
+        const int y = edge[1] > 0 ? area.y : area.y + area.height - 1;
+        if (!(edge[0] * x + edge[1] * y + edge[2] >= 0.5))
+            return false;
+    }
+    return true;
+}
+
 static calo_block lay_on_backdrop(calo_tile *tile, const project_job *job, calo_block picture)
 {
     const calo_rect area = tile->area;
@@ -324,12 +337,13 @@ static void project_tile(calo_tile *tile, const void *data)
     const project_job *job = data;
     const calo_image *image = job->level[0].image;
     calo_block block = calo_block_new(tile, tile->area, calo_colours(image), calo_has_alpha(image));
-    for (int c = 0; c < image->channels; c++)
+    const bool covered = is_covered(job, tile->area);
+    for (int c = 0; c < image->channels && !covered; c++)
         calo_plane_fill(*calo_block_channel(&block, c), 0);
     fill_area(tile, job, tile->area, &block);
     if (job->to.encoding == CALO_PREMULTIPLIED)
         calo_block_settle_alpha(&block);
-    if (job->backdrop)
+    if (job->backdrop && !covered)
         block = lay_on_backdrop(tile, job, block);
     calo_block_store(tile, job->to, &block);
 }

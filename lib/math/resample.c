@@ -26,6 +26,11 @@ typedef struct footprint {
 
 VF_INLINE void find_footprint(calo_filter filter, int taps, vf position, int origin, footprint *f)
 {
+    if (taps == 1) { /* a tie goes to the later sample */
+        f->first = vf_floor(position - 0.5f) + 1 - origin;
+        f->weights[0] = vf_splat(1);
+        return;
+    }
     const vi whole = vf_floor(position);
     f->first = whole - (origin + taps / 2 - 1);
     calo_filter_phase(filter, taps, position - vf_from_int(whole), f->weights);
@@ -226,7 +231,9 @@ static void reach_of(const request *r, bool down, calo_rect part, int *first, in
 static void interpolate_planes(const request *r, const transfer *t, calo_rect part)
 {
     const int taps = calo_filter_taps(t->filter);
-    if (taps == 2)
+    if (t->filter == CALO_NEAREST)
+        interpolate_part(1, r, t, part);
+    else if (taps == 2)
         interpolate_part(2, r, t, part);
     else if (taps == 4)
         interpolate_part(4, r, t, part);
