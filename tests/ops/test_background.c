@@ -38,6 +38,25 @@ START_TEST(mixes_light_wherever_the_subject_lands)
 }
 END_TEST
 
+/* A mask is applied in the composing tiles, unless something else needs the cut-out whole. */
+START_TEST(a_mask_gives_the_same_with_or_without_a_whole_cutout)
+{
+    const calo_image *photograph = noise_picture(500, 200, 3 + _i, CALO_U16, 1);
+    calo_image *mask = flat_picture(500, 200, 1, CALO_U16, 0);
+    for (int y = 0; y < 200; y++)
+        for (int x = 250; x < 500; x++)
+            set_sample(mask, x, y, 0, fmin((x - 250) / 20.0, 1));
+    calo_background_params params = calo_background_defaults();
+    params.mask = mask;
+    params.picture = noise_picture(500, 200, 3, CALO_U16, 2);
+    params.at = (calo_numbers){2, {-21, 5}};
+    const calo_image *by_tiles = background(photograph, params);
+    params.match = 1e-12;
+    ck_assert_double_lt(worst_error(by_tiles, background(photograph, params)), 1e-3);
+    ck_assert_double_eq(sample_at(by_tiles, 9, 9, 1), sample_at(params.picture, 9, 9, 1));
+}
+END_TEST
+
 START_TEST(a_colour_may_be_typed_in_any_way)
 {
     const struct {
@@ -234,6 +253,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, a_mask_gives_the_same_with_or_without_a_whole_cutout, 0, 2);
     tcase_add_loop_test(tests, mixes_light_wherever_the_subject_lands, 0, 4);
     tcase_add_loop_test(tests, a_colour_may_be_typed_in_any_way, 0, 6);
     tcase_add_test(tests, a_colour_is_brought_to_the_subjects_space);

@@ -58,8 +58,9 @@ static calo_status new_layer(calo_context *ctx, const calo_image *model, calo_la
     return calo_image_like(ctx, model, layout, layer);
 }
 
+/* Given `unmixed`, a mask is left for the composing tiles to apply, and `cutout` is the input. */
 static calo_status cut_out(calo_context *ctx, const calo_image *input, const calo_image *mask,
-                           calo_image **cutout)
+                           calo_image **cutout, calo_unmixed **unmixed)
 {
     if (!mask && !calo_has_alpha(input))
         return calo_fail(ctx, CALO_BAD_INPUT,
@@ -70,6 +71,10 @@ static calo_status cut_out(calo_context *ctx, const calo_image *input, const cal
     calo_stage(ctx, "cut out", 0.3);
     CALO_SCOPED calo_image *alpha = NULL;
     CALO_TRY(calo_fit_mask(ctx, mask, input, &alpha));
+    if (unmixed) {
+        CALO_TRY(CALO_DISPATCH(calo_unmixed_new)(ctx, input, alpha, unmixed));
+        return calo_image_share(ctx, input, cutout);
+    }
     CALO_TRY(new_layer(ctx, input, (calo_layout){.channels = calo_colours(input) + 1}, cutout));
     return CALO_DISPATCH(calo_unmix)(ctx, input, alpha, *cutout);
 }
@@ -241,12 +246,15 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, 
     CALO_SCOPED calo_image *backdrop = NULL;
     CALO_TRY(calo_fit_companion(ctx, params->picture, input, &backdrop));
     CALO_SCOPED calo_image *cutout = NULL;
-    CALO_TRY(cut_out(ctx, input, params->mask, &cutout));
+    CALO_SCOPED calo_unmixed *unmixed = NULL;
+    const bool resized = whole.width != input->width || whole.height != input->height;
+    const bool only_composed = !resized && params->blur == 0 && params->match == 0;
+    CALO_TRY(cut_out(ctx, input, params->mask, &cutout, only_composed ? &unmixed : NULL));
+    layers.unmixed = unmixed;
 
     calo_stage(ctx, "place", 0.3);
     CALO_SCOPED calo_image *subject = NULL;
     CALO_SCOPED calo_image *picture = NULL;
-    const bool resized = whole.width != input->width || whole.height != input->height;
     const calo_rect part = resized ? calo_rect_clip(whole, frame->width, frame->height) : whole;
     CALO_TRY(rescaled(ctx, cutout, whole, part, &subject));
     layers.subject = subject;

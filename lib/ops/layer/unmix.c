@@ -8,13 +8,12 @@
 
 #include "math/planes.h"
 #include "math/shrink.h"
+#include "math/totals.h"
 #include "ops/layer/rgb.h"
 
 enum {
     SWEEPS = 4,
     MOST_KEPT = 1 << 21, /* pixels of the largest size that is held whole */
-    TILE_WIDTH = 112,
-    TILE_HEIGHT = 48,
 };
 
 /* The pull towards a neighbour, and what a change of alpha adds to it. Tuned on synthetic hair. */
@@ -28,13 +27,12 @@ typedef struct layers {
     calo_plane front[3], back[3];
 } layers;
 
-typedef struct unmixing {
-    const calo_image *picture, *alpha;
+/* One size, with all that it takes from the smaller ones. */
+struct calo_unmixed {
+    calo_image *picture, *alpha;
     layers coarse; /* `factor` times smaller; without storage at the smallest size */
     int factor;
-    layers *found;            /* where the result goes, except at full size */
-    const calo_image *cutout; /* where it goes then */
-} unmixing;
+};
 
 /* Replaces one channel's planes by ones that lack their rim. The others are of the old size. */
 static void sweep(calo_tile *tile, calo_plane colour, calo_plane alpha, bool exact,
@@ -73,64 +71,62 @@ static calo_plane enlarged(calo_tile *tile, calo_plane small, int factor, calo_r
         (calo_rect){area.x - left * factor, area.y - top * factor, area.width, area.height});
 }
 
-/* The tile's colours, as tile planes. */
-static layers separate(calo_tile *tile, const unmixing *job)
+/* The colours of an area, as tile planes. */
+static layers separate(calo_tile *tile, const calo_unmixed *size, calo_rect area, bool exact)
 {
-    const calo_rect area = calo_rect_grow(tile->area, SWEEPS);
-    const calo_block block = calo_block_load(tile, (calo_view){job->picture}, area);
-    const calo_plane alpha = load_grey(tile, job->alpha, area);
+    area = calo_rect_grow(area, SWEEPS);
+    const calo_block block = calo_block_load(tile, (calo_view){size->picture}, area);
+    const calo_plane alpha = load_grey(tile, size->alpha, area);
     layers found = {0};
     for (int c = 0; c < block.colours; c++) {
         found.front[c] = found.back[c] = block.colour[c];
-        if (job->coarse.storage) {
-            found.front[c] = enlarged(tile, job->coarse.front[c], job->factor, area);
-            found.back[c] = enlarged(tile, job->coarse.back[c], job->factor, area);
+        if (size->coarse.storage) {
+            found.front[c] = enlarged(tile, size->coarse.front[c], size->factor, area);
+            found.back[c] = enlarged(tile, size->coarse.back[c], size->factor, area);
         }
         for (int i = 0; i < SWEEPS; i++)
             sweep(tile, calo_plane_inset(block.colour[c], i), calo_plane_inset(alpha, i),
-                  job->cutout && i == SWEEPS - 1, &found.front[c], &found.back[c]);
+                  exact && i == SWEEPS - 1, &found.front[c], &found.back[c]);
     }
     return found;
 }
 
-static void keep_tile(calo_tile *tile, const void *data)
+/* The smaller sizes. */
+
+typedef struct keeping {
+    const calo_unmixed *size;
+    layers found;
+    bool serves_full_size; /* which looks only at the surroundings of its mixed pixels */
+} keeping;
+
+/* The full size reaches SWEEPS pixels from them, which with the enlarging is no more of these. */
+static bool is_near_mixed(calo_tile *tile, const calo_image *alpha)
 {
-    const unmixing *job = data;
-    const layers found = separate(tile, job);
-    for (int c = 0; c < calo_colours(job->picture); c++) {
-        calo_plane_copy(found.front[c], calo_plane_crop(job->found->front[c], tile->area));
-        calo_plane_copy(found.back[c], calo_plane_crop(job->found->back[c], tile->area));
-    }
+    const float opaque = 1 - 1e-6f; /* allows for the rounding of a mean */
+    const calo_range range =
+        calo_plane_range(load_grey(tile, alpha, calo_rect_grow(tile->area, SWEEPS)));
+    return range.high > 0 && range.low < opaque;
 }
 
-static void cut_tile(calo_tile *tile, const void *data)
+static layers unseparated(calo_tile *tile, const calo_image *picture)
 {
-    const unmixing *job = data;
-    calo_block block = calo_block_load(tile, (calo_view){job->picture}, tile->area);
-    const calo_plane alpha = load_grey(tile, job->alpha, tile->area);
-    const bool coloured = job->cutout->channels > 1;
-    if (coloured && has_fractions(alpha)) {
-        const layers found = separate(tile, job);
-        for (int c = 0; c < block.colours; c++)
-            CALO_EACH_VECTOR (x, y, alpha)
-                vf_put(block.colour[c], x, y,
-                       vf_select(vf_at(alpha, x, y) < 1,
-                                 vf_at_least(vf_at(found.front[c], x, y), 0),
-                                 vf_at(block.colour[c], x, y)));
+    const calo_block block = calo_block_load(tile, (calo_view){picture}, tile->area);
+    layers same = {0};
+    for (int c = 0; c < block.colours; c++)
+        same.front[c] = same.back[c] = block.colour[c];
+    return same;
+}
+
+static void keep_tile(calo_tile *tile, const void *data)
+{
+    const keeping *job = data;
+    const layers found = !job->serves_full_size || is_near_mixed(tile, job->size->alpha)
+                             ? separate(tile, job->size, tile->area, false)
+                             : unseparated(tile, job->size->picture);
+    for (int c = 0; c < calo_colours(job->size->picture); c++) {
+        calo_plane_copy(found.front[c], calo_plane_crop(job->found.front[c], tile->area));
+        calo_plane_copy(found.back[c], calo_plane_crop(job->found.back[c], tile->area));
     }
-    CALO_EACH_VECTOR (x, y, alpha) {
-        vf cover = vf_at(alpha, x, y);
-        if (block.alpha.data)
-            cover *= vf_clamp(vf_at(block.alpha, x, y), 0, 1);
-        vf_put(alpha, x, y, vf_keep(cover >= faintest, cover));
-        for (int c = 0; c < block.colours; c++)
-            vf_put(block.colour[c], x, y, vf_keep(cover >= faintest, vf_at(block.colour[c], x, y)));
-    }
-    block.alpha = alpha;
-    if (coloured)
-        calo_block_store(tile, (calo_view){job->cutout}, &block);
-    else
-        store_grey(tile, job->cutout, alpha);
 }
 
 static calo_status allocate(calo_context *ctx, const calo_image *picture, layers *made)
@@ -146,27 +142,122 @@ static calo_status allocate(calo_context *ctx, const calo_image *picture, layers
     return CALO_OK;
 }
 
-/* Runs a job whose `coarse` is yet to be found. */
-static calo_status unmix(calo_context *ctx, unmixing job)
+static calo_status each_tile(calo_context *ctx, const calo_image *picture,
+                             void (*run)(calo_tile *, const void *), const void *data,
+                             bool progress)
 {
-    const int width = job.picture->width, height = job.picture->height;
-    CALO_SCOPED layers coarse = {0};
-    job.factor = calo_maxi(calo_shrink_factor(width, height, MOST_KEPT), 2);
-    if ((width > 1 || height > 1) && (job.found || job.cutout->channels > 1)) {
-        CALO_SCOPED calo_image *picture = NULL;
-        CALO_SCOPED calo_image *alpha = NULL;
-        CALO_TRY(calo_shrink(ctx, (calo_view){job.picture}, job.factor, &picture));
-        CALO_TRY(calo_shrink(ctx, (calo_view){job.alpha}, job.factor, &alpha));
-        CALO_TRY(allocate(ctx, picture, &coarse));
-        CALO_TRY(unmix(ctx, (unmixing){picture, alpha, .found = &coarse}));
+    return calo_tiles(ctx,
+                      &(calo_job){picture->width, picture->height, run, data, CALO_UNMIX_TILE_WIDTH,
+                                  CALO_UNMIX_TILE_HEIGHT, .progress = progress});
+}
+
+static void destroy_size(void *object)
+{
+    const calo_unmixed *size = object;
+    calo_release(size->picture);
+    calo_release(size->alpha);
+    calo_release(size->coarse.storage);
+}
+
+/* Sets `coarse` and `factor`. */
+static calo_status find_coarse(calo_context *ctx, calo_unmixed *size, bool is_full)
+{
+    const int width = size->picture->width, height = size->picture->height;
+    if (width == 1 && height == 1)
+        return CALO_OK;
+    size->factor = calo_maxi(calo_shrink_factor(width, height, MOST_KEPT), 2);
+    CALO_SCOPED calo_unmixed *smaller = calo_alloc_object(ctx, sizeof *smaller, destroy_size);
+    if (!smaller)
+        return CALO_SYSTEM_FAILURE;
+    CALO_TRY(calo_shrink(ctx, (calo_view){size->picture}, size->factor, &smaller->picture));
+    CALO_TRY(calo_shrink(ctx, (calo_view){size->alpha}, size->factor, &smaller->alpha));
+    CALO_TRY(find_coarse(ctx, smaller, false));
+    CALO_TRY(allocate(ctx, smaller->picture, &size->coarse));
+    return each_tile(ctx, smaller->picture, keep_tile, &(keeping){smaller, size->coarse, is_full},
+                     false);
+}
+
+calo_status calo_unmixed_new(calo_context *ctx, const calo_image *picture, const calo_image *alpha,
+                             calo_unmixed **unmixed)
+{
+    CALO_SCOPED calo_unmixed *made = calo_alloc_object(ctx, sizeof *made, destroy_size);
+    if (!made)
+        return CALO_SYSTEM_FAILURE;
+    CALO_TRY(calo_image_share(ctx, picture, &made->picture));
+    CALO_TRY(calo_image_share(ctx, alpha, &made->alpha));
+    CALO_TRY(find_coarse(ctx, made, true));
+    *unmixed = CALO_TAKE(made);
+    return CALO_OK;
+}
+
+/* The full size. */
+
+/* Multiplies `alpha` by the picture's own, if it has one, and clears what is too faint. */
+static void settle_alpha(calo_plane alpha, calo_plane own)
+{
+    CALO_EACH_VECTOR (x, y, alpha) {
+        vf cover = vf_at(alpha, x, y);
+        if (own.data)
+            cover *= vf_clamp(vf_at(own, x, y), 0, 1);
+        vf_put(alpha, x, y, vf_keep(cover >= faintest, cover));
     }
-    job.coarse = coarse;
-    return calo_tiles(ctx, &(calo_job){width, height, job.found ? keep_tile : cut_tile, &job,
-                                       TILE_WIDTH, TILE_HEIGHT, .progress = !job.found});
+}
+
+calo_block calo_unmixed_load(calo_tile *tile, const calo_unmixed *unmixed, calo_rect area)
+{
+    const calo_plane alpha = load_grey(tile, unmixed->alpha, area);
+    const calo_range range = calo_plane_range(alpha);
+    if (range.high <= 0) {
+        calo_plane_fill(alpha, 0);
+        return (calo_block){area, calo_colours(unmixed->picture), {alpha, alpha, alpha}, alpha};
+    }
+    calo_block block = calo_block_load(tile, (calo_view){unmixed->picture}, area);
+    if (range.low < 1 && has_fractions(alpha)) {
+        const layers found = separate(tile, unmixed, area, true);
+        for (int c = 0; c < block.colours; c++)
+            CALO_EACH_VECTOR (x, y, alpha)
+                vf_put(block.colour[c], x, y,
+                       vf_select(vf_at(alpha, x, y) < 1,
+                                 vf_at_least(vf_at(found.front[c], x, y), 0),
+                                 vf_at(block.colour[c], x, y)));
+    }
+    if (range.low < 1 || block.alpha.data) {
+        settle_alpha(alpha, block.alpha);
+        for (int c = 0; c < block.colours; c++)
+            CALO_EACH_VECTOR (x, y, alpha)
+                vf_put(block.colour[c], x, y,
+                       vf_keep(vf_at(alpha, x, y) > 0, vf_at(block.colour[c], x, y)));
+    }
+    block.alpha = alpha;
+    return block;
+}
+
+typedef struct cutting {
+    const calo_image *picture, *alpha, *cutout;
+    const calo_unmixed *unmixed;
+} cutting;
+
+static void cut_tile(calo_tile *tile, const void *data)
+{
+    const cutting *job = data;
+    const calo_block block = calo_unmixed_load(tile, job->unmixed, tile->area);
+    calo_block_store(tile, (calo_view){job->cutout}, &block);
+}
+
+static void cut_alpha_tile(calo_tile *tile, const void *data)
+{
+    const cutting *job = data;
+    const calo_plane alpha = load_grey(tile, job->alpha, tile->area);
+    settle_alpha(alpha, calo_block_load(tile, (calo_view){job->picture}, tile->area).alpha);
+    store_grey(tile, job->cutout, alpha);
 }
 
 calo_status calo_unmix(calo_context *ctx, const calo_image *picture, const calo_image *alpha,
                        const calo_image *cutout)
 {
-    return unmix(ctx, (unmixing){picture, alpha, .cutout = cutout});
+    CALO_SCOPED calo_unmixed *unmixed = NULL;
+    if (cutout->channels > 1)
+        CALO_TRY(calo_unmixed_new(ctx, picture, alpha, &unmixed));
+    return each_tile(ctx, picture, unmixed ? cut_tile : cut_alpha_tile,
+                     &(cutting){picture, alpha, cutout, unmixed}, true);
 }

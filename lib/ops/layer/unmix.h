@@ -9,4 +9,22 @@
 calo_status calo_unmix(calo_context *ctx, const calo_image *picture, const calo_image *alpha,
                        const calo_image *cutout) CALO_PER_ISA(calo_unmix);
 
+/* The same cut-out, never held whole: tiles ask it for the areas that they need. It keeps both
+ * pictures alive, and is a block for CALO_SCOPED. */
+typedef struct calo_unmixed calo_unmixed;
+
+calo_status calo_unmixed_new(calo_context *ctx, const calo_image *picture, const calo_image *alpha,
+                             calo_unmixed **unmixed) CALO_PER_ISA(calo_unmixed_new);
+
+/* The stored values and the alpha of an area within the picture. Where all is clear, its planes
+ * are one and the same. */
+calo_block calo_unmixed_load(calo_tile *tile, const calo_unmixed *unmixed, calo_rect area)
+    CALO_PER_ISA(calo_unmixed_load);
+
+/* Tiles that suit it. */
+enum {
+    CALO_UNMIX_TILE_WIDTH = 112,
+    CALO_UNMIX_TILE_HEIGHT = 48,
+};
+
 #endif

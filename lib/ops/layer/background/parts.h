@@ -2,7 +2,7 @@
 #ifndef CALO_OPS_LAYER_BACKGROUND_PARTS_H
 #define CALO_OPS_LAYER_BACKGROUND_PARTS_H
 
-#include "core/block.h"
+#include "ops/layer/unmix.h"
 
 /* How a photograph relates to a cut-out of its size. */
 typedef struct calo_kinship {
@@ -26,9 +26,10 @@ calo_status calo_clean_plate(calo_context *ctx, const calo_image *photograph,
 
 /* The layers, from the front. */
 typedef struct calo_composition {
-    const calo_image *subject; /* with alpha */
-    int x, y;                  /* of its top left corner */
-    float gain[3];             /* on its light */
+    const calo_image *subject;   /* with alpha, unless it is yet to be cut out */
+    const calo_unmixed *unmixed; /* the way to do that, or NULL */
+    int x, y;                    /* of its top left corner */
+    float gain[3];               /* on its light */
     /* May be NULL. It is `factor` times smaller than the result. */
     const calo_image *picture;
     int factor;
