@@ -11,7 +11,10 @@ support = static_library('test-support',
   c_args: '-DCALO_HAS_LENSFUN=@0@'.format(lensfun.found().to_int()),
   dependencies: [calotype_internal_dep, scene_dep, dependency('check')],
 )
+# gcc 12 for Arm crashes when it vectorises some of the loops that find a worst error.
+is_gcc_for_arm = cc.get_id() == 'gcc' and host_machine.cpu_family() == 'aarch64'
 test_dep = declare_dependency(
+  compile_args: is_gcc_for_arm ? '-fno-tree-vectorize' : [],
   link_with: support,
   include_directories: include_directories('.'),
   dependencies: [calotype_internal_dep, dependency('check')],

@@ -95,8 +95,18 @@ START_TEST(every_format_is_read_from_borrowed_bytes)
 }
 END_TEST
 
+START_TEST(a_stride_of_zero_means_no_gaps)
+{
+    static const uint16_t pixels[2][3][2] = {[1][2][1] = 65535};
+    CALO_SCOPED calo_image *image = NULL;
+    OK(calo_image_wrap(ctx, 3, 2, 2, CALO_U16, pixels, 0, &image));
+    ck_assert_double_eq(sample_at(image, 2, 1, 1), 1);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_stride_of_zero_means_no_gaps);
     tcase_add_loop_test(tests, every_operation_takes_borrowed_pixels, 0, op_count());
     tcase_add_loop_test(tests, every_format_is_written_from_borrowed_pixels, 0, CALO_FORMAT_COUNT);
     tcase_add_loop_test(tests, every_format_is_read_from_borrowed_bytes, 0, CALO_FORMAT_COUNT);

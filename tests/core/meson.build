@@ -3,10 +3,11 @@ suites += [
   'core/machine',
   'core/mend',
   'core/params',
-  'core/pool',
   'core/random',
   'core/tiles',
 ]
+# qemu-user can neither fork a process that has threads, nor limit its address space.
+suites += meson.is_cross_build() ? [] : 'core/pool'
 simd_suites += [
   'core/block',
   'core/colour',
