@@ -9,7 +9,7 @@ static const double share_of_free_memory = 0.5;
  * for a conversion. */
 static const double working_bytes = 48, converting_bytes = 12;
 
-/* For each pixel of a picture between two steps: 16-bit colour with alpha. */
+/* For each pixel of a step's result: 16-bit colour with alpha. */
 static const double waiting_bytes = 8;
 
 size_t memory_budget(const request *asked)
@@ -19,20 +19,27 @@ size_t memory_budget(const request *asked)
     return (size_t)((double)calo_available_memory() * share_of_free_memory);
 }
 
-/* At the chain's hungriest step, beside the inputs and for each of their pixels. */
-static double bytes_per_pixel(const chain *steps, int inputs)
+/* At the chain's hungriest step, beside the inputs, if they all are like this one. */
+static double working_memory(const chain *steps, const calo_image *input, int inputs)
 {
-    double most = 0;
+    double most = 0, width = input->width, height = input->height;
     flow in = flow_of_inputs(inputs);
     EACH_STEP (each, steps) {
+        const calo_op *op = each->op;
         const flow out = flow_through(each, in);
-        const double waiting = each == steps->steps ? 0 : flow_size(in) * waiting_bytes;
-        const double working = (each->op->keeps_samples ? converting_bytes : working_bytes) *
+        const double scale =
+            op->magnification ? op->magnification(each->own.values, (int)width, (int)height) : 1;
+        const double before = width * height, after = before * scale * scale;
+        const double working = (op->keeps_samples ? converting_bytes : working_bytes) * before *
                                flow_size(in) / flow_size(turns_of(each, in));
-        most = fmax(most, waiting + working + (flow_size(out) - 1) * waiting_bytes);
+        const double waiting =
+            (each == steps->steps ? 0 : before * flow_size(in)) + after * flow_size(out);
+        most = fmax(most, working + waiting * waiting_bytes);
+        width = fmin(ceil(width * scale), INT32_MAX);
+        height = fmin(ceil(height * scale), INT32_MAX);
         in = out;
     }
-    return most / fmax(inputs, 1);
+    return most;
 }
 
 size_t memory_needed(const plan *jobs, const job *task)
@@ -42,12 +49,12 @@ size_t memory_needed(const plan *jobs, const job *task)
         calo_context_new(&(calo_settings){.max_pixels = jobs->asked->common.settings.max_pixels}));
     calo_load_options options = jobs->steps->steps->load;
     options.header_only = true;
-    const double per_pixel = bytes_per_pixel(jobs->steps, task->input_count);
     double total = 0;
     for (int i = 0; i < task->input_count; i++) {
         calo_image *header = NULL;
         if (!is_device(task->inputs[i]) && !calo_load(ctx, task->inputs[i], &options, &header))
-            total += ((double)header->stride + header->width * per_pixel) * header->height;
+            total += (double)header->stride * header->height +
+                     working_memory(jobs->steps, header, task->input_count) / task->input_count;
         calo_image_free(header);
     }
     calo_context_free(ctx);

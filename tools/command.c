@@ -77,7 +77,7 @@ static calo_status serve(command chosen, char *const *words, request *asked)
     common_options *common = &asked->common;
     option_set sets[1 + FAMILY_COUNT + 1] = {asked->own};
     common_declare(common, chosen.families, sets + 1);
-    TRY(parse_options(asked->ctx, chosen.op->name, sets, words, &asked->inputs));
+    TRY(parse_options(asked->ctx, chosen.op->name, chosen.advice, sets, words, &asked->inputs));
     if (common->help)
         return print_help(chosen.op, sets);
     if (common->version)

@@ -19,6 +19,7 @@ typedef struct command {
     const calo_op *op;                        /* NULL: there is no such command */
     unsigned families;                        /* of common options */
     calo_status (*run)(const request *asked); /* prints why it fails */
+    const char *advice;                       /* on an option that it does not have; may be NULL */
 } command;
 
 /* Counts from 0, in no particular order. */

@@ -15,7 +15,7 @@ static const struct {
 
 typedef struct parser {
     calo_context *ctx;
-    const char *tool;
+    const char *tool, *advice;
     const option_set *sets;
     char *const *words; /* those still to be read */
 } parser;
@@ -86,6 +86,8 @@ static calo_status refuse_unknown(const parser *p, const char *dashes, const cha
     if (suggestion.nearest)
         return FAIL(CALO_BAD_USAGE, "there is no option %s%s; did you mean --%s?", dashes, name,
                     suggestion.nearest);
+    if (p->advice)
+        return FAIL(CALO_BAD_USAGE, "there is no option %s%s; %s", dashes, name, p->advice);
     return FAIL(CALO_BAD_USAGE, "there is no option %s%s; see 'calo %s --help'", dashes, name,
                 p->tool);
 }
@@ -153,10 +155,10 @@ static calo_status take_short(parser *p, const char *letters)
     return CALO_OK;
 }
 
-calo_status parse_options(calo_context *ctx, const char *tool, const option_set *sets,
-                          char *const *words, text_list *operands)
+calo_status parse_options(calo_context *ctx, const char *tool, const char *advice,
+                          const option_set *sets, char *const *words, text_list *operands)
 {
-    parser p = {ctx, tool, sets, words};
+    parser p = {ctx, tool, advice, sets, words};
     for (bool options_ended = false; *p.words;) {
         const char *word = *p.words++;
         if (options_ended || word[0] != '-' || !word[1])

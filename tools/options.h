@@ -30,9 +30,10 @@ bool may_name_file(const calo_param *param);
 char short_option(const calo_param *param);
 
 /* Reads the `words` after a tool's name, which end with NULL, and adds those that are not options
- * to `operands`. Texts are borrowed from `words`. Both functions print why they fail. */
-calo_status parse_options(calo_context *ctx, const char *tool, const option_set *sets,
-                          char *const *words, text_list *operands);
+ * to `operands`. Texts are borrowed from `words`. `advice`, which may be NULL, goes with an unknown
+ * option. Both functions print why they fail. */
+calo_status parse_options(calo_context *ctx, const char *tool, const char *advice,
+                          const option_set *sets, char *const *words, text_list *operands);
 calo_status check_required(const option_set *set);
 
 #endif

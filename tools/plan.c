@@ -1,6 +1,5 @@
 #include "plan.h"
 
-#include <calotype/degrade.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -93,21 +92,22 @@ static bool holds_signed_floats(calo_format format)
            format == CALO_FORMAT_EXR || format == CALO_FORMAT_PFS;
 }
 
-/* What degrade leaves unclipped must not be clipped by its file, so {ext} is TIFF's. */
+/* What an operation leaves unclipped must not be clipped by its file, so {ext} is TIFF's. */
 static calo_status keep_unclipped(plan *jobs)
 {
     const step *last = last_step(jobs->steps);
-    if (last->op != &calo_degrade_op || ((const calo_degrade_params *)last->own.values)->clip)
+    const char *option = last->op->unclipped ? last->op->unclipped(last->own.values) : NULL;
+    if (!option)
         return CALO_OK;
     jobs->format_is_default = false;
     if (!jobs->format && strstr(jobs->pattern, "{ext}") && !calo_format_of_path(jobs->pattern))
         jobs->format = CALO_FORMAT_TIFF;
     const calo_format format = jobs->format ? jobs->format : calo_format_of_path(jobs->pattern);
     if (format && !holds_signed_floats(format))
-        return FAIL(CALO_BAD_USAGE, "--clip off: a %s file would clip the values; write a .tif",
+        return FAIL(CALO_BAD_USAGE, "%s: a %s file would clip the values; write a .tif", option,
                     calo_format_name(format));
     if (last->save.depth && last->save.depth != CALO_F32)
-        return FAIL(CALO_BAD_USAGE, "--clip off: integers would clip the values; leave out --bits");
+        return FAIL(CALO_BAD_USAGE, "%s: integers would clip the values; leave out --bits", option);
     return CALO_OK;
 }
 

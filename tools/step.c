@@ -19,6 +19,13 @@ static const calo_image **picture_field(const calo_param *param, void *params)
     return (const calo_image **)((char *)params + param->offset);
 }
 
+/* Whether it is a mask that has yet to be drawn. */
+static bool is_shape(const step *opened, const calo_param *param, void *params)
+{
+    return param->type == CALO_PARAM_MASK && companion_path(&opened->own, param) &&
+           !*picture_field(param, params);
+}
+
 /* A list of numbers, or else a file. */
 static calo_status open_per_frame(attempt *work, const calo_param *param, const char *typed,
                                   void *params, companion *held)
@@ -83,6 +90,23 @@ static void report_repeat(const option_set *own, const calo_param *param)
                      param->name);
 }
 
+static void *new_params(const step *opened)
+{
+    return memcpy(new_array(1, opened->op->params_size), opened->own.values,
+                  opened->op->params_size);
+}
+
+/* A shape is drawn only for each job, so until then an empty picture says that it was given. */
+static calo_status check_options(calo_context *ctx, const step *opened)
+{
+    static const calo_image undrawn;
+    SCOPED void *params = new_params(opened);
+    for (const calo_param *param = opened->own.table; param->name; param++)
+        if (is_shape(opened, param, params))
+            *picture_field(param, params) = &undrawn;
+    return reported(ctx, opened->op->check(ctx, params));
+}
+
 calo_status step_open(calo_context *ctx, step *opened)
 {
     const calo_op *op = opened->op;
@@ -103,7 +127,7 @@ calo_status step_open(calo_context *ctx, step *opened)
         if (status != CALO_OK)
             return FAIL(status, "%s", attempt_message(&work));
     }
-    return CALO_OK;
+    return op->check ? check_options(ctx, opened) : CALO_OK;
 }
 
 static void free_companions(const step *opened, companion *companions)
@@ -157,7 +181,7 @@ static calo_status fit_to_inputs(attempt *work, const step *opened, calo_frames 
         const calo_param *param = &opened->own.table[i];
         const char *typed = companion_path(&opened->own, param);
         const calo_blob *text = opened->companions[i].text;
-        if (param->type == CALO_PARAM_MASK && typed && !*picture_field(param, params))
+        if (is_shape(opened, param, params))
             TRY(draw_shape(work, opened, param, inputs, params, &drawn[i].picture));
         if (param->type != CALO_PARAM_PER_FRAME || !text)
             continue;
@@ -182,8 +206,7 @@ static void name_text_file(attempt *work, const step *opened)
 
 calo_status step_run(attempt *work, const step *opened, calo_frames inputs, calo_result *result)
 {
-    SCOPED void *params = new_array(1, opened->op->params_size);
-    memcpy(params, opened->own.values, opened->op->params_size);
+    SCOPED void *params = new_params(opened);
     companion *drawn = new_array(table_length(opened->own.table), sizeof *drawn);
     calo_status status = fit_to_inputs(work, opened, inputs, params, drawn);
     if (status == CALO_OK)

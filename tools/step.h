@@ -17,8 +17,8 @@ typedef struct step {
     struct companion *companions; /* one for each of the operation's parameters */
 } step;
 
-/* Completes `load` and reads the companions, once for all jobs. Prints why it fails. The caller
- * ends with step_close in any case. */
+/* Completes `load`, reads the companions once for all jobs, and checks the options. Prints why it
+ * fails. The caller ends with step_close in any case. */
 calo_status step_open(calo_context *ctx, step *opened);
 void step_close(step *opened);
 

@@ -225,6 +225,8 @@ calo_status calo_run(calo_context *ctx, const calo_op *op, calo_frames inputs, c
     else
         calo_params_init(op->params, own);
     CALO_TRY(calo_params_check(ctx, op->params, own));
+    if (op->check)
+        CALO_TRY(op->check(ctx, own));
     CALO_TRY(check_inputs(ctx, op, inputs, own));
 
     calo_status status = op->fetches ? op->run(ctx, inputs, own, result)

@@ -72,8 +72,8 @@ test_a_chain_loads_it_as_its_first_step_would() {
         <(calo develop a.dng --colorspace p3 --quiet | calo resize --width 9)
     cmp <(calo run 'resize --width 9 ! convert' a.dng --colorspace p3 --quiet) \
         <(calo resize a.dng --width 9 --quiet | calo convert --colorspace p3)
-    cmp <(calo run 'merge --times 1,2 ! resize --width 9' ?.dng --quiet) \
-        <(calo merge ?.dng --times 1,2 --quiet | calo resize --width 9)
+    cmp <(calo run 'merge --times 1,2 ! resize --width 9' ./?.dng --quiet) \
+        <(calo merge ./?.dng --times 1,2 --quiet | calo resize --width 9)
 }
 
 run_tests

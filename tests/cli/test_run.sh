@@ -142,6 +142,12 @@ test_a_chain_is_checked_before_any_input_is_read() {
     refused 'denoise --method bm4d' "step 1 (denoise): --method: there is no 'bm4d'"
     refused 'denoise ! hybrid' "step 2 (hybrid): --near is needed"
     refused 'denoise ! hybrid --near gone.png' "step 2 (hybrid): gone.png" 1
+    refused 'denoise ! resize' "step 2 (resize): give --width"
+    refused 'denoise ! adjust --exposure lots' "step 2 (adjust): --exposure takes"
+    refused 'denoise ! mask --shape cirle:1,1,1' "step 2 (mask): "
+    refused 'denoise ! shadow --whiten --mask circle:1,1,1' "step 2 (shadow): --whiten is for"
+    refused 'denoise ! degrade --clip off' "would clip the values" 2 --format png
+    refused 'resize' "a step's options go in the chain" 2 --width 8
     refused 'denoise ! info' "info cannot be a step"
     refused 'denoise resize --method fast' "put ! before it"
     refused 'denoise in.jpg' "name inputs and -o on the command line"

@@ -169,7 +169,7 @@ static calo_status parse_step(calo_context *ctx, char *const *words, const optio
                               position at, clause *read)
 {
     text_list operands = {0};
-    calo_status status = parse_options(ctx, read->made.op->name, sets, words, &operands);
+    calo_status status = parse_options(ctx, read->made.op->name, NULL, sets, words, &operands);
     if (status == CALO_OK)
         status = refuse_operands(&operands, at);
     text_list_clear(&operands);

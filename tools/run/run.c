@@ -200,4 +200,5 @@ static const calo_op run_op = {
 };
 
 const command run_command = {
-    &run_op, GROUP_OPTIONS | OUTPUT_OPTIONS | INPUT_OPTIONS | BATCH_OPTIONS | GENERAL_OPTIONS, run};
+    &run_op, GROUP_OPTIONS | OUTPUT_OPTIONS | INPUT_OPTIONS | BATCH_OPTIONS | GENERAL_OPTIONS, run,
+    "a step's options go in the chain, as in calo run 'denoise ! resize --width 800'"};

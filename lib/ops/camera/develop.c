@@ -174,7 +174,6 @@ static calo_status check(calo_context *ctx, const void *untyped)
 static calo_status run(calo_context *ctx, calo_frames inputs, const void *params,
                        calo_result *result)
 {
-    CALO_TRY(check(ctx, params));
     calo_development job = {inputs.images[0], .params = *(const calo_develop_params *)params};
     CALO_TRY(read_sensor(ctx, job.raw, &job.sensor));
     CALO_TRY(check_balance(ctx, &job));
@@ -212,6 +211,7 @@ const calo_op calo_develop_op = {
     .raw = CALO_RAW_SENSOR,
     .params = table,
     .params_size = sizeof(calo_develop_params),
+    .check = check,
     .run = run,
 };
 

@@ -127,7 +127,6 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, 
 {
     const calo_defocus_params *params = data;
     const calo_image *image = inputs.images[0], *file;
-    CALO_TRY(check(ctx, params));
     const double *focus = params->focus.values;
     if (params->focus.count)
         CALO_TRY(calo_check_point(ctx, "focus", image, focus[0], focus[1]));
@@ -171,6 +170,7 @@ const calo_op calo_defocus_op = {
         "calo defocus town.jpg --tilt-shift --focus 360,300 -o model.jpg\n",
     .params = table,
     .params_size = sizeof(calo_defocus_params),
+    .check = check,
     .run = run,
 };
 

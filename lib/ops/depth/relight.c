@@ -153,7 +153,6 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, 
 {
     const calo_relight_params *params = data;
     const calo_image *image = inputs.images[0];
-    CALO_TRY(check(ctx, params));
     notice_idle_options(ctx, params);
     calo_set set = {
         .photograph = image,
@@ -200,6 +199,7 @@ const calo_op calo_relight_op = {
         "calo relight wood.jpg --depth depth.png --fog exponential -o mist.jpg\n",
     .params = table,
     .params_size = sizeof(calo_relight_params),
+    .check = check,
     .run = run,
 };
 

@@ -57,14 +57,9 @@ static double in_range(double cycles)
     return fmin(fmax(cycles, row->min), row->max);
 }
 
-static calo_status choose_sigmas(calo_context *ctx, const calo_hybrid_params *params,
-                                 calo_hybrid_plan *plan, calo_result *result)
+static void choose_sigmas(const calo_hybrid_params *params, calo_hybrid_plan *plan,
+                          calo_result *result)
 {
-    const bool twice_far = !isnan(params->sigma_far) && !isnan(params->cycles_far);
-    if (twice_far || (!isnan(params->sigma_near) && !isnan(params->cycles_near)))
-        return calo_fail(ctx, CALO_BAD_USAGE,
-                         "--sigma-%s and --cycles-%s set one cut-off; give one",
-                         twice_far ? "far" : "near", twice_far ? "far" : "near");
     /* fmax passes over the one that is not given. */
     const double far = fmax(params->cycles_far, other_unit(plan->far, params->sigma_far));
     const double near = fmax(params->cycles_near, other_unit(plan->far, params->sigma_near));
@@ -79,7 +74,6 @@ static calo_status choose_sigmas(calo_context *ctx, const calo_hybrid_params *pa
         calo_estimated(result, "--cycles-near %.6g", cycles_near);
     plan->sigma_far = other_unit(plan->far, cycles_far);
     plan->sigma_near = other_unit(plan->far, cycles_near);
-    return CALO_OK;
 }
 
 /* The near picture is centred on the far one, at the least size that covers it. */
@@ -138,12 +132,23 @@ static calo_status place_near(calo_context *ctx, const calo_hybrid_plan *plan, c
     return CALO_DISPATCH(calo_hybrid_place)(ctx, plan, *placed);
 }
 
+static calo_status check(calo_context *ctx, const void *untyped)
+{
+    const calo_hybrid_params *params = untyped;
+    const bool twice_far = !isnan(params->sigma_far) && !isnan(params->cycles_far);
+    if (twice_far || (!isnan(params->sigma_near) && !isnan(params->cycles_near)))
+        return calo_fail(ctx, CALO_BAD_USAGE,
+                         "--sigma-%s and --cycles-%s set one cut-off; give one",
+                         twice_far ? "far" : "near", twice_far ? "far" : "near");
+    return CALO_OK;
+}
+
 static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, calo_result *result)
 {
     const calo_hybrid_params *params = data;
     calo_hybrid_plan plan = {inputs.images[0], params->near, .gain = params->gain,
                              .colour = params->colour};
-    CALO_TRY(choose_sigmas(ctx, params, &plan, result));
+    choose_sigmas(params, &plan, result);
     CALO_TRY(align(ctx, params, &plan));
     CALO_TRY(calo_image_like(ctx, plan.far, (calo_layout){0}, &result->image));
     CALO_SCOPED calo_image *placed = NULL;
@@ -181,6 +186,7 @@ const calo_op calo_hybrid_op = {
                 "calo hybrid far.png --near near.png --cycles-far 12 --cycles-near 30 -o out.png\n",
     .params = table,
     .params_size = sizeof(calo_hybrid_params),
+    .check = check,
     .run = run,
 };
 

@@ -21,11 +21,17 @@ static const calo_param table[] = {
     {0},
 };
 
-static calo_status settle_size(calo_context *ctx, const char *size, calo_canvas *canvas)
+static calo_status read_size(calo_context *ctx, const char *size, calo_canvas *canvas)
 {
     if (size && !calo_parse_size(size, CALO_MAX_SIDE, &canvas->width, &canvas->height))
         return calo_fail(ctx, CALO_BAD_USAGE,
                          "--size takes a width and a height, such as 800x600, not '%s'", size);
+    return CALO_OK;
+}
+
+static calo_status settle_size(calo_context *ctx, const char *size, calo_canvas *canvas)
+{
+    CALO_TRY(read_size(ctx, size, canvas));
     const calo_image *sized[] = {canvas->picture, canvas->start};
     for (int i = 0; i < CALO_COUNT(sized); i++) {
         const calo_image *image = sized[i];
@@ -61,6 +67,15 @@ static calo_status draw(calo_context *ctx, const calo_mask_params *params, calo_
                          .next = params->invert ? &invert : NULL};
     calo_step grow = {CALO_STEP_GROW, .pixels = params->grow, .next = &feather};
     return CALO_DISPATCH(calo_shape_continue)(ctx, &grow, &canvas, mask);
+}
+
+static calo_status check(calo_context *ctx, const void *untyped)
+{
+    const calo_mask_params *params = untyped;
+    calo_canvas canvas = {1, 1, .picture_may_start = true};
+    CALO_SCOPED calo_step *shape = NULL;
+    CALO_TRY(read_size(ctx, params->size, &canvas));
+    return params->shape ? calo_shape_parse(ctx, params->shape, &canvas, &shape) : CALO_OK;
 }
 
 static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, calo_result *result)
@@ -117,6 +132,7 @@ const calo_op calo_mask_op = {
     .arity = CALO_NONE_TO_ONE,
     .params = table,
     .params_size = sizeof(calo_mask_params),
+    .check = check,
     .run = run,
 };
 

@@ -104,7 +104,6 @@ static calo_status check(calo_context *ctx, const void *untyped)
 
 static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, calo_result *result)
 {
-    CALO_TRY(check(ctx, data));
     calo_quilt_params params = *(const calo_quilt_params *)data;
     const calo_image *texture = inputs.images[0];
     note_idle_options(ctx, &params);
@@ -136,6 +135,7 @@ const calo_op calo_quilt_op = {
     .keeps_samples = true,
     .params = table,
     .params_size = sizeof(calo_quilt_params),
+    .check = check,
     .run = run,
 };
 

@@ -56,7 +56,6 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *untype
 {
     const calo_resize_params *params = untyped;
     const calo_image *image = inputs.images[0];
-    CALO_TRY(check(ctx, params));
     calo_point factor = factors_for(image, params), shown = {image->width, image->height};
     if (params->fit == CALO_RESIZE_COVER)
         shown = (calo_point){params->width / factor.x, params->height / factor.y};
@@ -77,6 +76,13 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *untype
                          &result->image);
 }
 
+static double magnification(const void *untyped, int width, int height)
+{
+    const calo_resize_params *params = untyped;
+    const calo_point factor = factors_for(&(calo_image){width, height}, params);
+    return fmin(sqrt(factor.x * factor.y), params->shrink_only ? 1 : INFINITY);
+}
+
 const calo_op calo_resize_op = {
     .name = "resize",
     .summary = "make a picture smaller or larger",
@@ -92,7 +98,9 @@ const calo_op calo_resize_op = {
                 "calo resize truth.png --scale 1/4 --filter bicubic --assume linear -o small.png\n",
     .params = table,
     .params_size = sizeof(calo_resize_params),
+    .check = check,
     .run = run,
+    .magnification = magnification,
 };
 
 calo_resize_params calo_resize_defaults(void)

@@ -192,7 +192,6 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *untype
 {
     const calo_warp_params *params = untyped;
     const calo_image *image = inputs.images[0];
-    CALO_TRY(check(ctx, params));
     calo_rect crop;
     CALO_TRY(find_crop(ctx, image, &params->crop, &crop));
     calo_pose pose;
@@ -211,17 +210,17 @@ const calo_op calo_warp_op = {
                    "they are typed, and the picture is resampled once. Crops, flips and quarter "
                    "turns change no sample. Where a warp shrinks the picture it is filtered, so "
                    "nothing aliases.",
-    .examples =
-        "# stand a building up straight\n"
-        "calo warp church.jpg --upright -o straight.jpg\n"
-        "# level a horizon by 1.5 degrees, and crop to 3:2\n"
-        "calo warp sea.jpg --roll 1.5 --aspect 3/2 -o level.jpg\n"
-        "# cut a part out, and turn it\n"
-        "calo warp scan.tif --crop 200,100,1600,1200 --rotate 90 -o part.tif\n"
-        "# a page, from its four corners\n"
-        "calo warp desk.jpg --perspective 41,22,263,30,289,310,18,301 -o page.png\n",
+    .examples = "# stand a building up straight\n"
+                "calo warp church.jpg --upright -o straight.jpg\n"
+                "# level a horizon by 1.5 degrees, and crop to 3:2\n"
+                "calo warp sea.jpg --roll 1.5 --aspect 3/2 -o level.jpg\n"
+                "# cut a part out, and turn it\n"
+                "calo warp scan.tif --crop 200,100,1600,1200 --rotate 90 -o part.tif\n"
+                "# a page, from its four corners\n"
+                "calo warp desk.jpg --perspective 41,22,263,30,289,310,18,301 -o page.png\n",
     .params = table,
     .params_size = sizeof(calo_warp_params),
+    .check = check,
     .run = run,
 };
 

@@ -107,7 +107,6 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *given,
     calo_poisson_params *params = &edit.params;
     if (params->method != ((const calo_poisson_params *)given)->method)
         calo_estimated(result, "--method %s", calo_param_choice(&table[0], params));
-    CALO_TRY(check(ctx, params));
     if (params->method == CALO_POISSON_TILE)
         return make_tile(ctx, &edit, result);
 
@@ -142,6 +141,7 @@ const calo_op calo_poisson_op = {
                 "calo poisson stones.png --method tile -o tile.png\n",
     .params = table,
     .params_size = sizeof(calo_poisson_params),
+    .check = check,
     .run = run,
 };
 

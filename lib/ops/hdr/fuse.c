@@ -78,7 +78,6 @@ static calo_status check(calo_context *ctx, const void *untyped)
 static calo_status run(calo_context *ctx, calo_frames frames, const void *untyped,
                        calo_result *result)
 {
-    CALO_TRY(check(ctx, untyped));
     const calo_fuse_params *params = untyped;
     const bool deghost = deghosts(params);
     CALO_SCOPED calo_stack stack = {0};
@@ -123,6 +122,7 @@ const calo_op calo_fuse_op = {
     .mends = true,
     .params = table,
     .params_size = sizeof(calo_fuse_params),
+    .check = check,
     .run = run,
 };
 

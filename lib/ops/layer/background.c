@@ -235,7 +235,6 @@ static calo_status check(calo_context *ctx, const void *untyped)
 
 static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, calo_result *result)
 {
-    CALO_TRY(check(ctx, data));
     const calo_background_params *params = data;
     const calo_image *input = inputs.images[0];
     calo_composition layers = {.gain = {1, 1, 1}};
@@ -293,6 +292,7 @@ const calo_op calo_background_op = {
         "--at 200,150 --match 0.7 -o out.jpg\n",
     .params = table,
     .params_size = sizeof(calo_background_params),
+    .check = check,
     .run = run,
 };
 

@@ -235,7 +235,6 @@ static calo_status check(calo_context *ctx, const void *untyped)
 
 static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, calo_result *result)
 {
-    CALO_TRY(check(ctx, data));
     const calo_matte_params *params = data;
     const calo_image *picture = inputs.images[0];
     CALO_TRY(check_hints(ctx, params, picture));
@@ -278,6 +277,7 @@ const calo_op calo_matte_op = {
         "calo matte studio.jpg --key auto | calo background --picture beach.jpg -o out.jpg\n",
     .params = table,
     .params_size = sizeof(calo_matte_params),
+    .check = check,
     .run = run,
 };
 

@@ -218,7 +218,6 @@ static calo_status check(calo_context *ctx, const void *untyped)
 static calo_status run(calo_context *ctx, calo_frames photos, const void *untyped,
                        calo_result *result)
 {
-    CALO_TRY(check(ctx, untyped));
     const calo_calibrate_params *params = untyped;
     calo_board_size size;
     CALO_TRY(parse_board(ctx, params->board, &size));
@@ -275,6 +274,7 @@ const calo_op calo_calibrate_op = {
     .text_extension = "json",
     .params = table,
     .params_size = sizeof(calo_calibrate_params),
+    .check = check,
     .run = run,
 };
 

@@ -229,7 +229,6 @@ static calo_status check(calo_context *ctx, const void *untyped)
 
 static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, calo_result *result)
 {
-    CALO_TRY(check(ctx, data));
     const calo_devignette_params *params = data;
     const calo_image *photo = inputs.images[0];
     calo_devignette_method method;
@@ -271,6 +270,7 @@ const calo_op calo_devignette_op = {
                 "calo devignette portrait.jpg --strength 0.6 -o softer.jpg\n",
     .params = table,
     .params_size = sizeof(calo_devignette_params),
+    .check = check,
     .run = run,
 };
 

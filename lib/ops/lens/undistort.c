@@ -57,7 +57,6 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *untype
 {
     const calo_undistort_params *params = untyped;
     const calo_image *image = inputs.images[0];
-    CALO_TRY(calo_check_lens_options(ctx, params));
     calo_correction correction;
     calo_stage(ctx, "lens", 0.1);
     CALO_TRY(calo_choose_lens(ctx, image, params, &correction, result));
@@ -92,6 +91,7 @@ const calo_op calo_undistort_op = {
                 "calo undistort old.tif --ca auto -o clean.tif\n",
     .params = table,
     .params_size = sizeof(calo_undistort_params),
+    .check = calo_check_lens_options,
     .run = run,
 };
 

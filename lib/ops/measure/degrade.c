@@ -112,7 +112,6 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *untype
                        calo_result *result)
 {
     const calo_degrade_params *params = untyped;
-    CALO_TRY(check(ctx, params));
     const calo_image *image = inputs.images[0];
     if (image->width < params->reduce || image->height < params->reduce)
         return calo_fail(ctx, CALO_BAD_INPUT, "%s is %dx%d, too small to reduce %d times",
@@ -130,6 +129,11 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *untype
 static int frame_count(const void *params)
 {
     return calo_degrade_frame_count(params);
+}
+
+static const char *unclipped(const void *params)
+{
+    return ((const calo_degrade_params *)params)->clip ? NULL : "--clip off";
 }
 
 const calo_op calo_degrade_op = {
@@ -152,8 +156,10 @@ const calo_op calo_degrade_op = {
     .mends = true,
     .params = table,
     .params_size = sizeof(calo_degrade_params),
+    .check = check,
     .run = run,
     .frame_count = frame_count,
+    .unclipped = unclipped,
 };
 
 calo_degrade_params calo_degrade_defaults(void)

@@ -108,7 +108,6 @@ static calo_status check(calo_context *ctx, const void *untyped)
 
 static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, calo_result *result)
 {
-    CALO_TRY(check(ctx, data));
     const calo_deblur_params *params = data;
     CALO_SCOPED calo_deblur_plan plan = {.image = inputs.images[0], .method = params->method};
     plan.iterations = isnan(params->iterations) ? 0 : (int)params->iterations;
@@ -147,6 +146,7 @@ const calo_op calo_deblur_op = {
     .mends = true,
     .params = table,
     .params_size = sizeof(calo_deblur_params),
+    .check = check,
     .run = run,
 };
 

@@ -167,7 +167,6 @@ static calo_status average(calo_context *ctx, calo_frames frames, const calo_den
 static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, calo_result *result)
 {
     const calo_denoise_params *params = data;
-    CALO_TRY(check(ctx, params));
     calo_noisy noisy = {inputs.images[0]};
     if (inputs.count == 1 && params->method == CALO_DENOISE_MEDIAN && !isnan(params->radius))
         noisy.radius = (float)params->radius; /* all that the noise would have decided */
@@ -198,6 +197,7 @@ const calo_op calo_denoise_op = {
                 "calo denoise --burst IMG_71*.jpg -o clean.tif\n",
     .params = table,
     .params_size = sizeof(calo_denoise_params),
+    .check = check,
     .run = run,
 };
 

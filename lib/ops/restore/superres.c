@@ -81,7 +81,6 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *untype
 {
     const calo_superres_params *params = untyped;
     const calo_image *image = inputs.images[0];
-    CALO_TRY(check(ctx, params));
     const calo_layout size = {(int)lround(image->width * params->scale),
                               (int)lround(image->height * params->scale)};
     CALO_TRY(calo_image_like(ctx, image, size, &result->image));
@@ -95,6 +94,12 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *untype
     }
     result->image->meta.deep = true;
     return CALO_DISPATCH(calo_resolve_burst)(ctx, burst, (float)params->blur, result->image);
+}
+
+static double magnification(const void *params, int width, int height)
+{
+    (void)width, (void)height;
+    return ((const calo_superres_params *)params)->scale;
 }
 
 const calo_op calo_superres_op = {
@@ -113,7 +118,9 @@ const calo_op calo_superres_op = {
                 "calo superres small.png --scale 4 --method bicubic -o baseline.png\n",
     .params = table,
     .params_size = sizeof(calo_superres_params),
+    .check = check,
     .run = run,
+    .magnification = magnification,
 };
 
 calo_superres_params calo_superres_defaults(void)

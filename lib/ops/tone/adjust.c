@@ -144,6 +144,7 @@ const calo_op calo_adjust_op = {
     .mends = true,
     .params = table,
     .params_size = sizeof(calo_adjust_params),
+    .check = calo_check_adjustment,
     .run = run,
 };
 

@@ -45,7 +45,6 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, 
 {
     const calo_shadow_params *params = data;
     const calo_image *image = inputs.images[0];
-    CALO_TRY(check(ctx, params));
     calo_stage(ctx, "measure", 0.7);
     CALO_SCOPED calo_shade shade = {0};
     CALO_TRY(find_shade(ctx, image, params, &shade));
@@ -72,6 +71,7 @@ const calo_op calo_shadow_op = {
                 "calo shadow pages/*.jpg --whiten -o scans/\n",
     .params = table,
     .params_size = sizeof(calo_shadow_params),
+    .check = check,
     .run = run,
 };
 

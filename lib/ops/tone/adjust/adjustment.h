@@ -71,6 +71,9 @@ typedef struct calo_adjustment {
     calo_gaussian gaussian; /* of the sharpening; its radius is 0 without */
 } calo_adjustment;
 
+/* Refuses a calo_adjust_params that cannot be planned for any picture. */
+calo_status calo_check_adjustment(calo_context *ctx, const void *untyped);
+
 /* The plan is a block for CALO_SCOPED. Estimates are recorded in `result`. */
 calo_status calo_plan_adjustment(calo_context *ctx, const calo_image *image,
                                  const calo_adjust_params *params, calo_result *result,
@@ -121,6 +124,9 @@ calo_status calo_lighting_grid_new(calo_context *ctx, const calo_adjustment *pla
 
 /* Fills each colour's table from the curve for all, followed by its own. */
 calo_status calo_tabulate_curves(calo_context *ctx, calo_adjustment *plan);
+
+/* Whether they could be tabulated. */
+calo_status calo_check_curves(calo_context *ctx, const calo_adjust_params *params);
 
 /* A tile on its way through the stages, each of which changes the block in place. */
 typedef struct calo_adjusting {

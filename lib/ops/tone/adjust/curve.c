@@ -79,9 +79,18 @@ static double spline_at(const spline *curve, double x)
     return from->y + t * (rise + (1 - t) * ((1 - t) * early + t * late));
 }
 
+static const char *const options[3] = {"curve-red", "curve-green", "curve-blue"};
+
+calo_status calo_check_curves(calo_context *ctx, const calo_adjust_params *params)
+{
+    spline curve;
+    for (int c = 0; c < 3; c++)
+        CALO_TRY(spline_through(ctx, options[c], &params->curves[c], &curve));
+    return spline_through(ctx, "curve", &params->curve, &curve);
+}
+
 calo_status calo_tabulate_curves(calo_context *ctx, calo_adjustment *plan)
 {
-    static const char *const options[3] = {"curve-red", "curve-green", "curve-blue"};
     spline common, own;
     CALO_TRY(spline_through(ctx, "curve", &plan->params.curve, &common));
     for (int c = 0; c < 3; c++) {

@@ -79,17 +79,16 @@ static calo_status find_multipliers(const planning *p, calo_numbers *multipliers
     return CALO_OK;
 }
 
+static int ways_to_balance(const calo_adjust_params *params)
+{
+    return (params->white_balance != CALO_ADJUST_BALANCE_KEEP) + !isnan(params->temperature) +
+           (params->multipliers.count > 0) + (params->neutral.count > 0);
+}
+
 static calo_status plan_balance(const planning *p)
 {
     const calo_adjust_params *params = p->params;
-    const int ways = (params->white_balance != CALO_ADJUST_BALANCE_KEEP) +
-                     !isnan(params->temperature) + (params->multipliers.count > 0) +
-                     (params->neutral.count > 0);
-    if (ways > 1)
-        return calo_fail(
-            p->ctx, CALO_BAD_USAGE,
-            "give only one of --white-balance, --temperature, --multipliers and --neutral");
-    if ((ways == 0 && params->tint == 0) || calo_colours(p->image) == 1)
+    if ((ways_to_balance(params) == 0 && params->tint == 0) || calo_colours(p->image) == 1)
         return CALO_OK;
     calo_numbers multipliers = params->multipliers;
     if (multipliers.count == 0)
@@ -105,18 +104,20 @@ static calo_status plan_balance(const planning *p)
     return CALO_OK;
 }
 
+static const calo_param exposure_as_number = {"exposure", CALO_PARAM_NUMBER, .min = -64, .max = 64};
+
 static calo_status plan_exposure(const planning *p)
 {
-    static const calo_param as_number = {"exposure", CALO_PARAM_NUMBER, .min = -64, .max = 64};
     calo_numbers stops = {1};
     if (is_auto(p->params->exposure)) {
         CALO_SCOPED calo_image *survey = NULL;
         CALO_TRY(survey_for(p, CALO_STAGE_EXPOSURE, &survey));
         CALO_TRY(calo_estimate_exposure(p->ctx, p->plan, survey, stops.values));
-        stops.values[0] = fmin(fmax(stops.values[0], as_number.min), as_number.max);
+        stops.values[0] =
+            fmin(fmax(stops.values[0], exposure_as_number.min), exposure_as_number.max);
         publish(p, "exposure", 2, &stops);
     } else if (p->params->exposure) {
-        CALO_TRY(calo_param_parse(p->ctx, &as_number, p->params->exposure, stops.values));
+        CALO_TRY(calo_param_parse(p->ctx, &exposure_as_number, p->params->exposure, stops.values));
     }
     p->plan->gain = (float)exp2(stops.values[0]);
     p->plan->wanted[CALO_STAGE_EXPOSURE] = stops.values[0] != 0;
@@ -150,15 +151,10 @@ static calo_status match_colours(const planning *p, const calo_image *reference,
 static calo_status plan_matrix(const planning *p, const calo_image *reference)
 {
     calo_numbers rows = p->params->matrix;
-    if (reference && rows.count)
-        return calo_fail(p->ctx, CALO_BAD_USAGE, "give only one of --match and --matrix");
     if (reference)
         CALO_TRY(match_colours(p, reference, &rows));
     if (rows.count == 0)
         return CALO_OK;
-    if (rows.count != 9 && rows.count != 12)
-        return calo_fail(p->ctx, CALO_BAD_USAGE, "--matrix takes 9 or 12 numbers, not %d",
-                         rows.count);
     for (int c = 0; c < 3; c++) {
         const double *row = rows.values + c * rows.count / 3;
         for (int k = 0; k < 3; k++)
@@ -225,6 +221,26 @@ static calo_status plan_the_rest(const planning *p)
     if (wanted[CALO_STAGE_SHARPEN])
         plan->gaussian = CALO_DISPATCH(calo_gaussian_of)((float)params->sharpen_radius);
     return CALO_OK;
+}
+
+calo_status calo_check_adjustment(calo_context *ctx, const void *untyped)
+{
+    const calo_adjust_params *params = untyped;
+    const int entries = params->matrix.count;
+    if (ways_to_balance(params) > 1)
+        return calo_fail(
+            ctx, CALO_BAD_USAGE,
+            "give only one of --white-balance, --temperature, --multipliers and --neutral");
+    if (params->match && entries > 0)
+        return calo_fail(ctx, CALO_BAD_USAGE, "give only one of --match and --matrix");
+    if (entries > 0 && entries != 9 && entries != 12)
+        return calo_fail(ctx, CALO_BAD_USAGE, "--matrix takes 9 or 12 numbers, not %d", entries);
+    calo_numbers read;
+    if (params->exposure && !is_auto(params->exposure))
+        CALO_TRY(calo_param_parse(ctx, &exposure_as_number, params->exposure, read.values));
+    if (params->levels && !is_auto(params->levels))
+        CALO_TRY(read_levels(ctx, params->levels, &read));
+    return calo_check_curves(ctx, params);
 }
 
 static void release_parts(void *object)
