@@ -8,7 +8,8 @@ enum {
     MAPS = CALO_DENOISER_MAPS,
     /* Large, as the network looks some 35 pixels beyond a tile. */
     TILE_WIDTH = 800,
-    TILE_HEIGHT = 1504,
+    TALLEST_TILE = 752,
+    SHORTEST_TILE = 240, /* for a small picture, which would otherwise get one thread */
 };
 
 /* Outside this range of noise, thresholds do better. Found on the held-out photographs. */
@@ -97,8 +98,10 @@ static calo_status denoise(calo_context *ctx, const calo_noisy *noisy, int turns
     CALO_SCOPED calo_network *network = NULL;
     CALO_TRY(calo_denoiser_load(ctx, colours, turns, &network));
     job.network = network;
+    const int quarter = 8 * calo_pieces(to->height, 4 * 8);
+    const int tile_height = calo_clampi(quarter, SHORTEST_TILE, TALLEST_TILE);
     return calo_tiles(ctx, &(calo_job){to->width, to->height, denoise_tile, &job, TILE_WIDTH,
-                                       TILE_HEIGHT, .progress = true});
+                                       tile_height, .progress = true});
 }
 
 calo_status calo_denoise_learned(calo_context *ctx, const calo_noisy *noisy, calo_image *to)
