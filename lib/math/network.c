@@ -195,40 +195,50 @@ static void lay_out(calo_tile *tile, const network_layer *layers, int count, cal
     }
 }
 
-/* The outputs for the cells from row `y`, summed over the turns in the first one's rows. */
-static float *const *output_rows(const pipeline *lines, int turns, int y)
+static void deliver(const pipeline *line, int y)
 {
-    const stage *total = lines[0].last;
-    for (int turn = 0; turn < turns; turn++) {
-        stage *last = lines[turn].last;
-        row_of(&lines[turn], last, y); /* the last layer convolves, so that makes a cell's rows */
-        for (int row = y; turn > 0 && row < y + CELL; row++)
-            for (int at = 0; at < last->area.width * last->pitch; at += VF_LANES)
-                vf_store(total->rows[row] + at,
-                         vf_load(total->rows[row] + at) + vf_load(last->rows[row] + at));
-    }
-    return total->rows + y;
+    const size_t mark = calo_tile_mark(line->tile);
+    calo_plane planes[CALO_NETWORK_PLANES];
+    const calo_rect strip = strip_new(line->tile, line->last, y, CELL, planes);
+    separate(line->last, line->last->rows + y, strip, planes);
+    line->inference->deliver(line->tile, line->inference->data, strip, planes);
+    calo_tile_rewind(line->tile, mark);
 }
 
+/* `sums` carries the outputs of the whole area from each turn to the next. */
+static void run_turn(calo_tile *tile, const calo_inference *inference, calo_rect area, int turn,
+                     float *sums)
+{
+    const size_t mark = calo_tile_mark(tile);
+    const calo_network *network = inference->network;
+    stage stages[MOST_LAYERS] = {0}, *last = &stages[network->count - 1];
+    lay_out(tile, network->layers[turn], network->count, area, stages);
+    const pipeline line = {tile, inference, last};
+    const bool final = turn == network->turns - 1;
+    const int length = area.width * last->pitch;
+    for (int y = 0; y < area.height; y++) {
+        row_of(&line, last, y); /* the last layer convolves, so it keeps a cell's rows */
+        float *row = last->rows[y];
+        for (int at = 0; turn > 0 && at < length; at += VF_LANES)
+            vf_store(row + at, vf_load(row + at) + vf_load(sums + y * length + at));
+        if (!final)
+            memcpy(sums + y * length, row, sizeof *row * length);
+        else if (y % CELL == CELL - 1 || y == area.height - 1)
+            deliver(&line, y - y % CELL);
+    }
+    calo_tile_rewind(tile, mark);
+}
+
+/* The turns do not go abreast, as their weights would drive each other out of the cache. */
 void calo_network_run(calo_tile *tile, const calo_inference *inference, calo_rect area)
 {
-    const size_t start = calo_tile_mark(tile);
+    const size_t mark = calo_tile_mark(tile);
     const calo_network *network = inference->network;
-    assert(network->count > 1 && network->turns > 0);
-    stage stages[MOST_TURNS][MOST_LAYERS] = {0};
-    pipeline lines[MOST_TURNS];
-    for (int turn = 0; turn < network->turns; turn++) {
-        lay_out(tile, network->layers[turn], network->count, area, stages[turn]);
-        lines[turn] = (pipeline){tile, inference, &stages[turn][network->count - 1]};
-    }
-    for (int y = 0; y < area.height; y += CELL) {
-        float *const *rows = output_rows(lines, network->turns, y);
-        const size_t mark = calo_tile_mark(tile);
-        calo_plane planes[CALO_NETWORK_PLANES];
-        const calo_rect strip = strip_new(tile, lines[0].last, y, CELL, planes);
-        separate(lines[0].last, rows, strip, planes);
-        inference->deliver(tile, inference->data, strip, planes);
-        calo_tile_rewind(tile, mark);
-    }
-    calo_tile_rewind(tile, start);
+    assert(network->count > 1);
+    const size_t pixels = network->turns > 1 ? (size_t)area.width * area.height : 0;
+    const int pitch = padded(network->layers[0][network->count - 1].channels);
+    float *sums = calo_tile_alloc(tile, pixels * pitch, sizeof *sums);
+    for (int turn = 0; turn < network->turns; turn++)
+        run_turn(tile, inference, area, turn, sums);
+    calo_tile_rewind(tile, mark);
 }

@@ -42,7 +42,8 @@ typedef struct calo_inference {
 
 /* Delivers an area from the top down, fetching as it goes; what the two functions allocate from the
  * tile lasts for one call. Each layer keeps only the rows that are still needed, so memory follows
- * the area's width alone. Any way of cutting a picture gives the same values, up to rounding. */
+ * the area's width alone, but for the sums of several turns. Any way of cutting a picture gives the
+ * same values, up to rounding. */
 void calo_network_run(calo_tile *tile, const calo_inference *inference, calo_rect area)
     CALO_PER_ISA(calo_network_run);
 

@@ -12,8 +12,7 @@ enum {
     LARGEST_SCALE = 4,
     REACH = 2, /* of the bicubic filter */
     TAPS = 2 * REACH + 1,
-    TILE_WIDTH = 256, /* in small pixels */
-    TILE_HEIGHT = 384,
+    TILE_SIDE = 256, /* in small pixels */
 };
 
 /* These are as tools/train/superres.py has them. */
@@ -164,8 +163,8 @@ static calo_status enlarge_exactly(calo_context *ctx, const calo_image *from,
             const float offset = (float)(tap - REACH) + 0.5f - ((float)part + 0.5f) / (float)scale;
             job.weights[part][tap] = calo_filter_weight(CALO_BICUBIC, vf_splat(offset), 1)[0];
         }
-    return calo_tiles(ctx, &(calo_job){to->width, to->height, enlarge_tile, &job,
-                                       scale * TILE_WIDTH, scale * TILE_HEIGHT, .progress = true});
+    return calo_tiles(ctx, &(calo_job){to->width, to->height, enlarge_tile, &job, scale * TILE_SIDE,
+                                       scale * TILE_SIDE, .progress = true});
 }
 
 calo_status calo_enlarge_by_network(calo_context *ctx, const calo_image *from,
