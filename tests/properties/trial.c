@@ -8,14 +8,16 @@
 #include "properties/probes.h"
 
 enum {
-    MOST_PIXELS = 600000,    /* beyond this, a result is refused and not waited for */
+    MOST_PIXELS = 1000000,   /* beyond this, a result is refused and not waited for */
     MOST_MEMORY = 256 << 20, /* so no case may need more */
     LARGE = 20000, /* pixels; such a case is there for its threads, and too slow for more */
     MOST_OUTPUTS = 16,
 };
 
-/* Between instruction sets: the root mean square, as a share of white or of the result's level. */
-static const double isa_tolerance = 0.004;
+/* Between instruction sets. A sample may differ by this share of white, or of itself if it is
+ * brighter. A hundredth of them may differ more, and so may a few pixels, as ties fall otherwise.
+ */
+static const double isa_tolerance = 0.004, ties = 4;
 
 static int complaints;
 
@@ -270,7 +272,8 @@ static void check_isa(const outcome *first, const op_case *call, conditions unde
     }
     for (int i = 0; i < first->extras_from; i++) {
         const double share = share_beyond(first->pictures[i], other.pictures[i], isa_tolerance);
-        if (share > 0.01)
+        const double pixels = (double)other.pictures[i]->width * other.pictures[i]->height;
+        if (share > 0.01 + ties / pixels)
             complain(first->line, "%s differs in %.0f%% of the samples", under.name, 100 * share);
     }
 }

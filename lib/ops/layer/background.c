@@ -290,6 +290,7 @@ const calo_op calo_background_op = {
         "# a small figure in a landscape, in its light\n"
         "calo background cutout.png --picture dusk.jpg --frame picture --scale 0.4 "
         "--at 200,150 --match 0.7 -o out.jpg\n",
+    .mends = true,
     .params = table,
     .params_size = sizeof(calo_background_params),
     .check = check,

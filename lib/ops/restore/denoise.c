@@ -195,6 +195,7 @@ const calo_op calo_denoise_op = {
                 "calo denoise shoot/*.jpg --method fast --strength 0.7 -o clean/\n"
                 "# several shots in a row, into one\n"
                 "calo denoise --burst IMG_71*.jpg -o clean.tif\n",
+    .mends = true,
     .params = table,
     .params_size = sizeof(calo_denoise_params),
     .check = check,

@@ -56,6 +56,7 @@ const calo_op calo_color2gray_op = {
                 "calo color2gray photo.tif --method luminance -o luminance.tif\n"
                 "# one look for a series: -v prints the --weights to give the others\n"
                 "calo color2gray first.jpg -v -o first-grey.jpg\n",
+    .mends = true,
     .params = table,
     .params_size = sizeof(calo_color2gray_params),
     .run = run,
