@@ -36,15 +36,17 @@ no_scratch() {
     ((${#left[@]} == 0))
 }
 
-# judge FAULT STATUS: of the run that has just ended.
+# judge FAULT MOMENT STATUS: of the run that has just ended. Threads may make it miss a late moment.
 judge() {
-    local fault=$1 status=$2 said made=(out/**) wanted=(good/**)
+    local fault=$1 at=$2 status=$3 said made=(out/**) wanted=(good/**)
     said=$(<messages)
     await no_scratch
-    # To eval, a method that runs out of memory or is killed is a result like any other.
+    # To eval, a method that runs out of memory or is killed is a result like any other, and a
+    # picture that there is no memory to load is an unusable one.
     [[ $status == 0 && $said == *"failed on"* ]] && return
+    [[ $status == 1 && $said == "calo eval: a.ppm: out of memory"* ]] && status=3
     only_whole_files || return
-    if [[ $status == 0 && $fault != signal ]]; then
+    if [[ $status == 0 && ($fault != signal || $(<count) -lt $at) ]]; then
         same ${#made[@]} ${#wanted[@]} && cmp stdout good.stdout
         return
     fi
@@ -58,7 +60,8 @@ judge() {
 run_faulty() {
     rm -rf out
     mkdir -p out scratch
-    TMPDIR=$PWD/scratch env --default-signal=INT faulty-calo "$@" <stdin >stdout 2>messages
+    FAULT_COUNT=count TMPDIR=$PWD/scratch env --default-signal=INT \
+        faulty-calo "$@" <stdin >stdout 2>messages
 }
 
 # survives ARGUMENT...: a command that may read the file stdin, and writes into out/.
@@ -66,7 +69,7 @@ survives() {
     local fault count at status
     touch stdin
     for fault in library tool disk signal; do
-        FAULT=$fault FAULT_COUNT=count run_faulty "$@" || fail "$(<messages)"
+        FAULT=$fault run_faulty "$@" || fail "$(<messages)"
         rm -rf good
         mv out good
         mv stdout good.stdout
@@ -74,7 +77,7 @@ survives() {
         for ((at = count; at > 0; at -= count / MOMENTS | 1)); do
             status=0
             FAULT=$fault FAULT_AT=$at run_faulty "$@" || status=$?
-            judge "$fault" "$status" || fail "FAULT=$fault FAULT_AT=$at calo $*: $(<messages)"
+            judge "$fault" "$at" "$status" || fail "FAULT=$fault FAULT_AT=$at calo $*: $(<messages)"
         done
     done
 }

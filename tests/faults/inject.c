@@ -5,7 +5,7 @@
  *     FAULT=disk     the disk fills up during a write, and stays full
  *     FAULT=signal   SIGINT at odd moments and SIGTERM at even: allocations in the library, writes
  *
- * FAULT_AT says at which, from 1. Without it nothing fails, and their number is written to the file
+ * FAULT_AT says at which, from 1. Without it nothing fails. Their number is written to the file
  * FAULT_COUNT. Files always have a name while they are written, as on NFS, so that one can be left.
  */
 #include <errno.h>

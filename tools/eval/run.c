@@ -8,7 +8,6 @@
 #include "escape.h"
 #include "outputs.h"
 #include "rehearsal.h"
-#include "saving.h"
 #include "trial.h"
 
 typedef struct contest {
@@ -22,9 +21,8 @@ typedef struct contest {
     bool is_done; /* by an earlier run */
     results found;
     gallery shown;
-    int unusable;      /* pictures that were passed over, under any condition */
-    calo_status worst; /* of the reasons */
-    unsigned gaps;     /* the metrics that a picture was too small for */
+    int unusable;  /* pictures that were passed over, under any condition */
+    unsigned gaps; /* the metrics that a picture was too small for */
 } contest;
 
 static calo_status save(const contest *run, const exercise *posed, const char *method,
@@ -131,7 +129,6 @@ static calo_status evaluate_picture(contest *run, const subject *picture, bool *
     attempt loading = {run->asked->ctx};
     SCOPED_PICTURE calo_image *original = NULL;
     calo_status status = load_original(&loading, &run->rules, &run->pictures, picture, &original);
-    run->worst = worse_of(run->worst, status);
     if (status != CALO_OK) /* even for want of memory or of a codec, which the next may not need */
         return pass_over(&loading, CALO_BAD_INPUT, picture->path, is_unusable);
     const grid *conditions = &run->rules.conditions;
@@ -225,16 +222,15 @@ static calo_status hold_contest(contest *run)
         bool is_unusable = false;
         status = evaluate_picture(run, &run->pictures.subjects[i], &is_unusable);
         run->unusable += is_unusable;
-        run->worst = worse_of(run->worst, is_unusable ? CALO_BAD_INPUT : CALO_OK);
     }
     progress_end();
     TRY(status);
     if (run->found.count == 0 && run->unusable > 0)
-        return run->worst;
+        return CALO_BAD_INPUT;
     json_array_append_new(json_object_get(run->found.head, "runs"), describe_run(run));
     TRY(results_settle(&run->found));
     TRY(write_outputs(run->asked, run->saved, &run->found, &run->shown));
-    return run->worst;
+    return run->unusable > 0 ? CALO_BAD_INPUT : CALO_OK;
 }
 
 calo_status evaluate(const request *asked)

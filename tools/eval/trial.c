@@ -204,9 +204,8 @@ static calo_status run_program(attempt *work, const launcher *starter, const inv
 /* Whatever is wrong with the file is the program's failure. Its path would tell nobody anything. */
 static calo_status load_output(attempt *work, const invocation *call, calo_image **result)
 {
-    const calo_status status = calo_load(work->ctx, call->output, NULL, result);
-    if (status == CALO_OK || status == CALO_SYSTEM_FAILURE)
-        return status;
+    if (calo_load(work->ctx, call->output, NULL, result) == CALO_OK)
+        return CALO_OK;
     const char *why = attempt_message(work);
     const bool is_named = starts_with(why, call->output);
     return ATTEMPT_FAIL(work, CALO_BAD_INPUT, "its result%s",
