@@ -208,6 +208,21 @@ static calo_status interpolate(unpacking *s, calo_sensor *sensor, calo_image **i
     return calo_raw_copy_pixels(s->ctx, s->raw, gains, *image, sensor);
 }
 
+/* The visible area of a Bayer mosaic, where LibRaw has put it. The picture keeps LibRaw open. */
+static calo_status adopt_mosaic(unpacking *s, calo_image **image)
+{
+    const libraw_image_sizes_t *sizes = &s->raw->sizes;
+    if (sizes->left_margin + sizes->width > sizes->raw_width ||
+        sizes->top_margin + sizes->height > sizes->raw_height)
+        return calo_fail(s->ctx, CALO_BAD_INPUT, "the raw file's margins are damaged");
+    CALO_TRY(calo_image_describe(s->ctx, sizes->width, sizes->height, 1, CALO_U16, image));
+    const size_t pitch = sizes->raw_pitch / sizeof(uint16_t);
+    (*image)->pixels = s->raw->rawdata.raw_image + sizes->top_margin * pitch + sizes->left_margin;
+    (*image)->stride = pitch * sizeof(uint16_t);
+    (*image)->storage = calo_retain(s);
+    return CALO_OK;
+}
+
 static calo_status unpack(unpacking *s, int flip, calo_image **image)
 {
     libraw_data_t *raw = s->raw;
@@ -218,8 +233,8 @@ static calo_status unpack(unpacking *s, int flip, calo_image **image)
     if (sensor.pattern == CALO_BAYER_UNKNOWN) {
         CALO_TRY(interpolate(s, &sensor, image));
     } else {
-        CALO_TRY(calo_image_new(s->ctx, raw->sizes.width, raw->sizes.height, 1, CALO_U16, image));
-        CALO_TRY(calo_raw_copy_mosaic(s->ctx, raw, *image, &sensor));
+        CALO_TRY(adopt_mosaic(s, image));
+        CALO_TRY(calo_raw_level_mosaic(s->ctx, raw, *image, &sensor));
         sensor.pattern = once_upright(sensor.pattern, *image, flip);
     }
     return calo_blob_new(s->ctx, &sensor, sizeof sensor, &(*image)->meta.sensor);

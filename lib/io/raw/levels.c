@@ -1,7 +1,5 @@
 /* Taking the samples over from LibRaw: one black level for all, and the level at which they really
  * clip, which for many cameras lies below the one that LibRaw or the file states. */
-#include <string.h>
-
 #include "core/tiles.h"
 #include "io/raw/parts.h"
 
@@ -13,11 +11,11 @@ enum {
     BAND_HEIGHT = 64, /* of a tile */
 };
 
-typedef struct copy_job {
+typedef struct rows_job {
     const libraw_data_t *raw;
     const calo_image *image;
     const calo_sensor *sensor;
-} copy_job;
+} rows_job;
 
 /* Adds every `step`th of `count` samples to their colour's histogram. */
 static void tally(calo_tile *tile, const calo_sensor *sensor, int colour, const uint16_t *samples,
@@ -79,12 +77,12 @@ static void find_clips(double (*bins)[BINS], calo_sensor *sensor)
     }
 }
 
-static calo_status copy(calo_context *ctx, void (*run)(calo_tile *, const void *),
-                        const libraw_data_t *raw, const calo_image *image, calo_sensor *sensor)
+static calo_status take_over(calo_context *ctx, void (*run)(calo_tile *, const void *),
+                             const libraw_data_t *raw, const calo_image *image, calo_sensor *sensor)
 {
     double bins[4][BINS];
     CALO_TRY(calo_tiles(ctx, &(calo_job){image->width, image->height, run,
-                                         &(copy_job){raw, image, sensor}, image->width, BAND_HEIGHT,
+                                         &(rows_job){raw, image, sensor}, image->width, BAND_HEIGHT,
                                          (double *)bins, 4 * BINS}));
     find_clips(bins, sensor);
     return CALO_OK;
@@ -118,15 +116,12 @@ static void fill_zeros(uint16_t *row, int width)
         }
 }
 
-static void copy_mosaic_rows(calo_tile *tile, const void *data)
+static void level_mosaic_rows(calo_tile *tile, const void *data)
 {
-    const copy_job *job = data;
-    const libraw_image_sizes_t *sizes = &job->raw->sizes;
+    const rows_job *job = data;
     const int width = job->image->width, period = black_period(job->raw, 0);
     for (int y = tile->area.y; y < tile->area.y + tile->area.height; y++) {
         uint16_t *row = calo_image_row(job->image, y);
-        const size_t start = (size_t)(sizes->top_margin + y) * (sizes->raw_pitch / sizeof *row);
-        memcpy(row, job->raw->rawdata.raw_image + start + sizes->left_margin, width * sizeof *row);
         if (job->raw->rawdata.ioparams.zero_is_bad)
             fill_zeros(row, width);
         for (int first = 0; first < period; first++) {
@@ -140,31 +135,28 @@ static void copy_mosaic_rows(calo_tile *tile, const void *data)
     }
 }
 
-calo_status calo_raw_copy_mosaic(calo_context *ctx, const libraw_data_t *raw, calo_image *image,
-                                 calo_sensor *sensor)
+calo_status calo_raw_level_mosaic(calo_context *ctx, const libraw_data_t *raw, calo_image *image,
+                                  calo_sensor *sensor)
 {
-    const libraw_image_sizes_t *sizes = &raw->sizes;
     int lowest = UINT16_MAX, highest = 0;
     for (int y = 0; y < calo_mini(black_period(raw, 1), image->height); y++)
         for (int x = 0; x < calo_mini(black_period(raw, 0), image->width); x++) {
             lowest = calo_mini(lowest, black_at(raw, x, y));
             highest = calo_maxi(highest, black_at(raw, x, y));
         }
-    if (raw->color.maximum <= (unsigned)highest ||
-        sizes->left_margin + sizes->width > sizes->raw_width ||
-        sizes->top_margin + sizes->height > sizes->raw_height)
-        return calo_fail(ctx, CALO_BAD_INPUT, "the raw file's levels or margins are damaged");
+    if (raw->color.maximum <= (unsigned)highest)
+        return calo_fail(ctx, CALO_BAD_INPUT, "the raw file's levels are damaged");
     sensor->black = (float)lowest;
     for (int c = 0; c < sensor->colours; c++)
         sensor->range[c] = (float)(raw->color.maximum - highest);
-    return copy(ctx, copy_mosaic_rows, raw, image, sensor);
+    return take_over(ctx, level_mosaic_rows, raw, image, sensor);
 }
 
 /* Interpolated pictures, from which LibRaw has taken the black level. */
 
 static void copy_pixel_rows(calo_tile *tile, const void *data)
 {
-    const copy_job *job = data;
+    const rows_job *job = data;
     const int width = job->image->width, colours = job->sensor->colours;
     for (int y = tile->area.y; y < tile->area.y + tile->area.height; y++) {
         uint16_t *row = calo_image_row(job->image, y),
@@ -182,5 +174,5 @@ calo_status calo_raw_copy_pixels(calo_context *ctx, const libraw_data_t *raw, co
 {
     for (int c = 0; c < sensor->colours; c++)
         sensor->range[c] = calo_maxf(UINT16_MAX * gains[c], 1);
-    return copy(ctx, copy_pixel_rows, raw, image, sensor);
+    return take_over(ctx, copy_pixel_rows, raw, image, sensor);
 }

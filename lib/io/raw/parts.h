@@ -13,10 +13,11 @@ static inline int calo_raw_colour_at(calo_bayer_pattern pattern, int x, int y)
     return ((x ^ (int)pattern) & 1) + ((y ^ (int)pattern / 2) & 1);
 }
 
-/* Both fill `image` and set the sensor's levels. One takes the visible area of an unpacked Bayer
- * mosaic; the other what LibRaw has interpolated, where each colour was scaled by its `gains`. */
-calo_status calo_raw_copy_mosaic(calo_context *ctx, const libraw_data_t *raw, calo_image *image,
-                                 calo_sensor *sensor);
+/* Both set the sensor's levels. One evens out the black of the visible area of an unpacked Bayer
+ * mosaic, in place. The other fills `image` with what LibRaw has interpolated, where each colour
+ * was scaled by its `gains`. */
+calo_status calo_raw_level_mosaic(calo_context *ctx, const libraw_data_t *raw, calo_image *image,
+                                  calo_sensor *sensor);
 calo_status calo_raw_copy_pixels(calo_context *ctx, const libraw_data_t *raw, const float gains[4],
                                  calo_image *image, calo_sensor *sensor);
 
