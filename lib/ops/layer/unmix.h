@@ -23,8 +23,8 @@ calo_block calo_unmixed_load(calo_tile *tile, const calo_unmixed *unmixed, calo_
 
 /* Tiles that suit it. */
 enum {
-    CALO_UNMIX_TILE_WIDTH = 112,
-    CALO_UNMIX_TILE_HEIGHT = 48,
+    CALO_UNMIX_TILE_WIDTH = 240,
+    CALO_UNMIX_TILE_HEIGHT = 32,
 };
 
 #endif

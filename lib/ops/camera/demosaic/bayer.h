@@ -15,9 +15,10 @@ enum {
     CALO_DEMOSAIC_TILE_WIDTH = 224
 };
 
+/* Low enough for a method's fields to fit the L2 cache, unless its halo would then cost more. */
 static inline int calo_demosaic_tile_height(calo_demosaic_method method)
 {
-    return method == CALO_DEMOSAIC_LEARNED ? 384 : 96;
+    return method == CALO_DEMOSAIC_LEARNED ? 384 : method == CALO_DEMOSAIC_REFINED ? 96 : 48;
 }
 
 typedef struct calo_bayer {
