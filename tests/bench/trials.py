@@ -55,7 +55,7 @@ def time_job(job, axis, limit, runs):
 
 def time_codec(job, limit, runs):
     """The seconds that `calo convert` takes to read and write again what the job just wrote."""
-    if job.operation == "convert" or job.output == "json":
+    if (job.operation == "convert" and not job.options) or job.output == "json":
         return None
     results = OUTPUT.rename("results")
     files = sorted(results.iterdir())
