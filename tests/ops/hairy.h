@@ -64,9 +64,4 @@ static inline calo_image *grey_like(const calo_image *model,
     return grey;
 }
 
-static inline bool is_finite(const calo_image *image)
-{
-    return worst_error(image, image) == 0;
-}
-
 #endif

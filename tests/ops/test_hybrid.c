@@ -2,14 +2,6 @@
 
 #include "support/test.h"
 
-static calo_image *display(calo_image *image)
-{
-    const calo_space srgb = calo_space_named(CALO_SRGB);
-    calo_image_set_space(image, &srgb);
-    image->kind = CALO_DISPLAY;
-    return image;
-}
-
 /* Stripes about mid grey that run down the picture, with crests on its first and last columns. */
 static calo_image *stripes(int width, int height, double cycles, double amplitude)
 {

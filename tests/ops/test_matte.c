@@ -366,11 +366,6 @@ START_TEST(radiance_is_matted_alike_at_any_scale)
 }
 END_TEST
 
-static double stripes_at(const calo_image *image, int x, int y)
-{
-    return (x + y * image->width) % 3 == 2 ? 0.5 : (x + y * image->width) % 3 == 0;
-}
-
 static double two_walls_at(const calo_image *image, int x, int y)
 {
     (void)y;

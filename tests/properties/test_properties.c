@@ -215,7 +215,7 @@ static bool attempt_option(sweep *s, const calo_param *param, const char *option
     for (int named = 1; named >= 0; named--)
         for (int i = first; i < first + s->uses.count; i++) {
             const char *use = s->uses.options[i % s->uses.count];
-            if (!value_in(use, param).start == !named &&
+            if ((value_in(use, param).start != NULL) == named &&
                 attempt(s, form.text, i, option) != CALO_BAD_USAGE)
                 return true;
         }

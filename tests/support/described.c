@@ -138,8 +138,10 @@ static float sample_of(const spot *at, int c, float seen)
     if (c == 3)
         return content == CONTENT_CLEAR ? 0 : content < CONTENT_CLEAR && content ? 1 : seen;
     switch (content) {
-    case CONTENT_DISC:
-        return roundf(2 * disc(at, 0.5f)) / 2;
+    case CONTENT_DISC: /* which has a pixel in even the smallest picture */
+        return at->x == at->of->width / 2 && at->y == at->of->height / 2
+                   ? 1
+                   : roundf(2 * disc(at, 0.5f)) / 2;
     case CONTENT_DOME:
         return 0.5f +
                0.5f * (float[]){at->u, -at->v, 1}[c] / sqrtf(1 + at->u * at->u + at->v * at->v);

@@ -6,6 +6,7 @@
 
 #define LENSFUN "--lens Canon EF-S 18-55mm f/3.5-5.6 IS II --focal-length 18 --crop-factor 1.6"
 
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): a long use takes two lines */
 static const op_needs all[] = {
     {"adjust",
      .uses = {"--exposure auto --white-balance auto --levels auto --shadows 0.5 --highlights -0.5",
@@ -101,6 +102,7 @@ static const op_needs all[] = {
               "--matrix 1,0.1,2,-0.1,1,3,0.001,0,1", "--rotate 90"},
      .changes_alpha = "it moves with its pixels"},
 };
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 op_needs needs_of(const calo_op *op)
 {
