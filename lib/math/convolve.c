@@ -32,8 +32,12 @@ calo_status calo_kernel_spectrum(calo_context *ctx, calo_plane kernel, int width
 {
     CALO_SCOPED calo_plane wrapped = {0};
     CALO_TRY(calo_plane_new(ctx, width, height, &wrapped));
+    CALO_TRY(calo_spectrum_new(ctx, width, height, spectrum));
+    CALO_SCOPED calo_fft_plan *plan = NULL;
+    CALO_TRY(calo_fft_plan_new(ctx, width, height, &plan));
     calo_wrap_centred(kernel, wrapped);
-    return calo_fft(ctx, wrapped, spectrum);
+    calo_fft_forward(plan, wrapped, *spectrum);
+    return CALO_OK;
 }
 
 void calo_spectrum_multiply(calo_spectrum spectrum, calo_spectrum factors, calo_sense sense)

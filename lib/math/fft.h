@@ -1,13 +1,14 @@
-/* The Fourier transform of planes: the one place that knows about FFTW. */
+/* The Fourier transform of planes. */
 #ifndef CALO_MATH_FFT_H
 #define CALO_MATH_FFT_H
 
+#include "core/cpu.h"
 #include "core/tiles.h"
 
-/* The least size from `size` up with no prime factor above 7. Others work, several times slower. */
+/* The least size from `size` up with no prime factor above 7. */
 int calo_fft_size(int size);
 
-/* Likewise, of the sizes that are quickest for each sample: 1, 3 or 5 times a power of two. */
+/* Likewise, of the even sizes that are quickest for each sample: 1, 3 or 5 times a power of two. */
 int calo_fft_quick_size(int size);
 
 typedef struct calo_bin {
@@ -27,7 +28,8 @@ static inline calo_bin *calo_spectrum_row(calo_spectrum spectrum, int v)
     return spectrum.bins + v * spectrum.stride;
 }
 
-/* A new spectrum, on the calling thread. The plane is taken to repeat. */
+/* A new spectrum, on the calling thread. The plane is taken to repeat. It may have any size, though
+ * those from calo_fft_size are several times quicker. */
 calo_status calo_fft(calo_context *ctx, calo_plane plane, calo_spectrum *spectrum);
 
 /* The cosine transform (DCT-II) and the way back, in place and on all threads. Sample (u, v) is for
@@ -41,14 +43,18 @@ calo_status calo_cosine_inverse(calo_context *ctx, calo_plane plane);
 /* A block for CALO_SCOPED. Any number of threads may use one at once. */
 typedef struct calo_fft_plan calo_fft_plan;
 
-calo_status calo_fft_plan_new(calo_context *ctx, int width, int height, calo_fft_plan **plan);
+/* The sides have no prime factor above 7, and the width is even. */
+calo_status calo_fft_plan_new(calo_context *ctx, int width, int height, calo_fft_plan **plan)
+    CALO_PER_ISA(calo_fft_plan_new);
 
 /* Spectra for planes of the given size, with undefined bins. */
 calo_status calo_spectrum_new(calo_context *ctx, int width, int height, calo_spectrum *spectrum);
 calo_spectrum calo_tile_spectrum(calo_tile *tile, int width, int height);
 
 /* Planes and spectra are of the plan's size. The way back leaves the bins undefined. */
-void calo_fft_forward(const calo_fft_plan *plan, calo_plane plane, calo_spectrum spectrum);
-void calo_fft_backward(const calo_fft_plan *plan, calo_spectrum spectrum, calo_plane plane);
+void calo_fft_forward(const calo_fft_plan *plan, calo_plane plane, calo_spectrum spectrum)
+    CALO_PER_ISA(calo_fft_forward);
+void calo_fft_backward(const calo_fft_plan *plan, calo_spectrum spectrum, calo_plane plane)
+    CALO_PER_ISA(calo_fft_backward);
 
 #endif

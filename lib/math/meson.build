@@ -18,6 +18,7 @@ simd_sources += files(
   'blur.c',
   'convolve.c',
   'distance.c',
+  'fft/blocks.c',
   'mix.c',
   'multigrid.c',
   'multigrid/cycle.c',

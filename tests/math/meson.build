@@ -1,5 +1,4 @@
 suites += [
-  'math/fft',
   'math/homography',
   'math/linear',
   'math/outline',
@@ -8,6 +7,7 @@ suites += [
 simd_suites += [
   'math/blur',
   'math/distance',
+  'math/fft',
   'math/kernel',
   'math/multigrid',
   'math/network',

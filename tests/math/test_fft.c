@@ -36,19 +36,28 @@ START_TEST(bins_follow_the_definition)
     ck_assert_double_lt(error / (width * height), 1e-5);
 }
 
-START_TEST(the_inverse_gives_the_plane_back)
+/* Every radix along both sides, and sides that fill no whole vector. */
+static const int block_sizes[][2] = {{2, 1}, {6, 7}, {32, 30}, {210, 64}, {256, 35}, {48, 640}};
+
+START_TEST(a_block_has_the_same_bins_and_comes_back)
 {
-    const int width = sizes[_i][0], height = sizes[_i][1];
-    const calo_rect part = {_i % 2, 0, width, height}; /* every other one is not aligned */
-    const calo_plane plane = calo_plane_crop(noise_plane(width + 1, height), part);
-    const calo_plane back = calo_plane_crop(noise_plane(width + 1, height), part);
-    calo_plane_fill(back, 0);
-    CALO_SCOPED calo_spectrum spectrum = {0};
-    OK(calo_fft(ctx, plane, &spectrum));
+    const int width = block_sizes[_i][0], height = block_sizes[_i][1];
+    const calo_plane plane = noise_plane(width, height), back = noise_plane(width, height);
+    CALO_SCOPED calo_spectrum expected = {0}, spectrum = {0};
     CALO_SCOPED calo_fft_plan *plan = NULL;
-    OK(calo_fft_plan_new(ctx, width, height, &plan));
-    calo_fft_backward(plan, spectrum, back);
+    OK(calo_fft(ctx, plane, &expected));
+    OK(calo_spectrum_new(ctx, width, height, &spectrum));
+    OK(CALO_DISPATCH(calo_fft_plan_new)(ctx, width, height, &plan));
+    CALO_DISPATCH(calo_fft_forward)(plan, plane, spectrum);
     double error = 0;
+    for (int v = 0; v < height; v++)
+        for (int u = 0; u < calo_pieces(width / 2 + 1, CALO_MAX_LANES) * CALO_MAX_LANES; u++) {
+            const calo_bin a = calo_spectrum_row(spectrum, v)[u];
+            const calo_bin b = calo_spectrum_row(expected, v)[u];
+            error += hypotf(a.real - b.real, a.imaginary - b.imaginary) / sqrt(width * height);
+        }
+    calo_plane_fill(back, 0);
+    CALO_DISPATCH(calo_fft_backward)(plan, spectrum, back);
     for (int y = 0; y < height; y++)
         for (int x = 0; x < width; x++)
             error += fabsf(calo_row(plane, y)[x] - calo_row(back, y)[x]);
@@ -86,7 +95,8 @@ START_TEST(good_sizes_have_small_factors)
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, bins_follow_the_definition, 0, CALO_COUNT(sizes));
-    tcase_add_loop_test(tests, the_inverse_gives_the_plane_back, 0, CALO_COUNT(sizes));
+    tcase_add_loop_test(tests, a_block_has_the_same_bins_and_comes_back, 0,
+                        CALO_COUNT(block_sizes));
     tcase_add_loop_test(tests, the_cosine_transform_follows_its_definition_and_goes_back, 0,
                         CALO_COUNT(sizes));
     tcase_add_test(tests, good_sizes_have_small_factors);

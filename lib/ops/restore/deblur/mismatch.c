@@ -275,11 +275,13 @@ static void survey_tile(calo_tile *tile, const void *data)
     job->plan->kernel_error = calo_maxf(job->plan->kernel_error, likeliest_error(cells));
 }
 
-/* Several kernels long, and a whole number of vectors. Zero if the picture is too small to tell. */
+/* Several kernels long, and whole vectors that suit the FFT. Zero if the picture is too small. */
 static int patch_side(int length, int kernel_side)
 {
     const int wanted = calo_fft_quick_size(calo_clampi(8 * kernel_side, 256, 1024));
-    const int side = calo_mini(wanted, length / CALO_MAX_LANES * CALO_MAX_LANES);
+    int side = calo_mini(wanted, length / CALO_MAX_LANES * CALO_MAX_LANES);
+    while (side > 0 && calo_fft_size(side) != side)
+        side -= CALO_MAX_LANES;
     return side > kernel_side ? side : 0;
 }
 
