@@ -3,6 +3,7 @@
 
 #include "core/numeric.h"
 #include "core/space.h"
+#include "ops/restore/deblur/deconvolve.h"
 #include "support/test.h"
 
 enum {
@@ -383,6 +384,32 @@ START_TEST(a_window_does_not_ring_in_a_dark_room)
     ck_assert_double_lt(error, 0.02);
 }
 
+/* Sunlit blocks beside shaded ones, within the range of a screen. */
+static double yard(int x, int y, int c)
+{
+    return rubble(x, y, c) * (x < 64 ? 1 : 0.1);
+}
+
+static float white_of(const calo_image *image)
+{
+    calo_deblur_plan plan = {.image = image};
+    OK(calo_model_grain(ctx, NAN, &plan));
+    OK(CALO_DISPATCH(calo_find_white)(ctx, &plan));
+    return plan.white;
+}
+
+START_TEST(a_window_counts_as_a_lamp_and_a_photographs_sunlight_does_not)
+{
+    const calo_image *blurred = photograph((shot){yard, SIDE, SIDE, 1, shake(), 2});
+    calo_image *radiance = flat_picture(SIDE, SIDE, 1, CALO_F32, 0);
+    for (int y = 0; y < SIDE; y++)
+        for (int x = 0; x < SIDE; x++)
+            set_sample(radiance, x, y, 0,
+                       calo_curve_decode(&blurred->space.curve, sample_at(blurred, x, y, 0)));
+    ck_assert_float_gt(white_of(radiance), 0.8);
+    ck_assert_float_lt(white_of(radiance_of(room, shake(), 1)), 10);
+}
+
 START_TEST(a_flat_picture_of_any_kind_stays_flat)
 {
     const int sizes[][2] = {{1, 1}, {2, 19}, {40, 33}};
@@ -420,6 +447,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, radiance_is_restored_at_any_scale, 0, 2);
     tcase_add_loop_test(tests, an_infinite_or_nan_sample_spoils_nothing, 0, 6);
     tcase_add_test(tests, a_window_does_not_ring_in_a_dark_room);
+    tcase_add_test(tests, a_window_counts_as_a_lamp_and_a_photographs_sunlight_does_not);
     tcase_add_loop_test(tests, a_flat_picture_of_any_kind_stays_flat, 0, METHODS);
     tcase_add_test(tests, a_point_changes_nothing);
 }

@@ -30,35 +30,56 @@ static void brightest_of(const calo_block *block, calo_plane to)
     }
 }
 
-/* Adds up the stops of light, and the pixels that have any to tell. */
-static void sum_stops(calo_tile *tile, const void *data)
+/* Light up to this rings too faintly to show in the noise of the shadows. Tuned on photographs as
+ * floats, and on a room with a window. */
+static float harmless_light(const calo_grain *grain)
+{
+    return 1000 * grain->by_light[0];
+}
+
+/* What is summed over the pixels that have any light to tell. */
+enum {
+    PIXELS,
+    STOPS,
+    HARMFUL_PIXELS,
+    SUM_COUNT
+};
+
+static void survey_light(calo_tile *tile, const void *data)
 {
     const calo_deblur_plan *plan = data;
     const calo_block block = calo_load_light(tile, plan->image, tile->area);
     brightest_of(&block, block.colour[0]);
-    vf stops = {0}, count = {0};
+    vf sums[SUM_COUNT] = {0};
     CALO_EACH_VECTOR (x, y, block.area) {
         const vf light = vf_at(block.colour[0], x, y);
         const vi counts = vf_first(block.area.width - x) & calo_is_shown(&block, 0, x, y);
-        stops += vf_keep(counts, vf_log2(vf_at_least(light, plan->grain.darkest)));
-        count += vf_keep(counts, vf_splat(1));
+        sums[PIXELS] += vf_keep(counts, vf_splat(1));
+        sums[STOPS] += vf_keep(counts, vf_log2(vf_at_least(light, plan->grain.darkest)));
+        sums[HARMFUL_PIXELS] +=
+            vf_keep(counts & (light > harmless_light(&plan->grain)), vf_splat(1));
     }
-    tile->sums[0] = vf_sum(stops);
-    tile->sums[1] = vf_sum(count);
+    for (int i = 0; i < SUM_COUNT; i++)
+        tile->sums[i] = vf_sum(sums[i]);
 }
 
-/* Radiance has no white. Its shadows will be looked into, so little must be left to ring in them.
- */
+/* Radiance has no white. Where its range is wide, its shadows will be looked into, so little must
+ * be left to ring in them. Where it is only a photograph's, few things need count as lamps. */
 calo_status calo_find_white(calo_context *ctx, calo_deblur_plan *plan)
 {
-    const double stops_above_mean = 1; /* tuned on a window, a church and a landscape */
-    double sums[2];
+    /* Times the geometric mean. The least was tuned on a window, a church and a landscape. */
+    const float least = 2, most = 16;
+    const double few = 0.01;
+    double sums[SUM_COUNT];
     plan->white = 1;
     if (plan->image->kind != CALO_RADIANCE)
         return CALO_OK;
-    CALO_TRY(calo_tiles(ctx, &(calo_job){plan->image->width, plan->image->height, sum_stops, plan,
-                                         .sums = sums, .sum_count = 2}));
-    plan->white = (float)exp2(stops_above_mean + sums[0] / fmax(sums[1], 1));
+    CALO_TRY(calo_tiles(ctx, &(calo_job){plan->image->width, plan->image->height, survey_light,
+                                         plan, .sums = sums, .sum_count = SUM_COUNT}));
+    const float mean = (float)exp2(sums[STOPS] / fmax(sums[PIXELS], 1));
+    plan->white = least * mean;
+    if (sums[HARMFUL_PIXELS] < few * sums[PIXELS])
+        plan->white = calo_clampf(harmless_light(&plan->grain), least * mean, most * mean);
     return CALO_OK;
 }
 
