@@ -15,6 +15,7 @@ enum {
     STRIP_WIDTH = 2048,
     STRIP_PIXELS = 8192,
     BRIEF_STRIPS = 12,
+    MOST_STRETCHES = 64,
     FIRST_SCRATCH = 512 << 10,
     ALIGNMENT = CALO_MAX_LANES * sizeof(float),
 };
@@ -109,15 +110,33 @@ static void restore_float_mode(unsigned mode)
 #endif
 }
 
-/* A job under way. */
+/* A job under way. Its tiles are shared out in stretches, and a thread finishes its own before it
+ * helps with the next. Threads on neighbouring tiles would meet on each fresh page of a result,
+ * and the system would clear that page once for each of them. */
 typedef struct queue {
     calo_context *ctx;
     const calo_job *job;
     int tile_width, tile_height, across, count;
     double *partial_sums; /* sum_count for each tile */
-    atomic_int next;
+    int stretches;
+    atomic_int taken[MOST_STRETCHES]; /* tiles of each */
+    atomic_int joined, done;          /* threads, and tiles */
     atomic_bool failed;
 } queue;
+
+static int stretch_start(const queue *q, int stretch)
+{
+    return (int)((int64_t)q->count * stretch / q->stretches);
+}
+
+/* -1 if the stretch has none left, or the job is to stop. */
+static int take_tile(queue *q, int stretch)
+{
+    if (q->failed || calo_cancel_pending(q->ctx))
+        return -1;
+    int index = stretch_start(q, stretch) + atomic_fetch_add(&q->taken[stretch], 1);
+    return index < stretch_start(q, stretch + 1) ? index : -1;
+}
 
 static bool run_tile(const queue *q, int index, calo_worker *worker)
 {
@@ -139,16 +158,15 @@ static void work_on_tiles(void *data)
     queue *q = data;
     calo_worker worker = {.ctx = q->ctx};
     unsigned mode = flush_subnormals();
-    while (!q->failed && !calo_cancel_pending(q->ctx)) {
-        int index = atomic_fetch_add(&q->next, 1);
-        if (index >= q->count)
-            break;
-        if (!run_tile(q, index, &worker))
-            q->failed = true;
-        release_outgrown(worker.scratch);
-        if (q->job->progress)
-            calo_progress(q->ctx, (index + 1.0) / q->count);
-    }
+    int own = atomic_fetch_add(&q->joined, 1);
+    for (int turn = 0; turn < q->stretches; turn++)
+        for (int index; (index = take_tile(q, (own + turn) % q->stretches)) >= 0;) {
+            if (!run_tile(q, index, &worker))
+                q->failed = true;
+            release_outgrown(worker.scratch);
+            if (q->job->progress)
+                calo_progress(q->ctx, (atomic_fetch_add(&q->done, 1) + 1.0) / q->count);
+        }
     restore_float_mode(mode);
     calo_release(worker.scratch);
 }
@@ -193,7 +211,9 @@ calo_status calo_tiles(calo_context *ctx, const calo_job *job)
             return CALO_SYSTEM_FAILURE;
         q.partial_sums = partial_sums;
     }
-    calo_share_work(is_brief(&q) ? 1 : team_size(ctx, q.count), work_on_tiles, &q);
+    int team = is_brief(&q) ? 1 : team_size(ctx, q.count);
+    q.stretches = calo_mini(team, MOST_STRETCHES);
+    calo_share_work(team, work_on_tiles, &q);
 
     if (q.failed)
         return CALO_SYSTEM_FAILURE;
