@@ -21,6 +21,8 @@ enum {
     TILE_HEIGHT = 192,
     SMALL_LEVEL = 2, /* at half size, it did no better */
     FACTOR = 1 << SMALL_LEVEL,
+    BAND_PIXELS = 1 << 24, /* whose small copies take 25 MB */
+    BAND_HALO = 20,        /* in small rows: their own halo, and the tiles' */
 };
 
 /* Tuned on photographs with white noise and with a simulated camera's. */
@@ -29,9 +31,11 @@ static const float small_share = 0.8f;   /* of its noise, that the small copy is
 static const float blotch_share = 0.5f;  /* of the coarsest noise, that is gone with the blotches */
 static const float wiener_share = 0.85f; /* of the noise, since the pilot has lost detail */
 
+/* A large picture is taken in bands of rows, so that no small copy of it all is held. */
 typedef struct dct_job {
     const calo_noisy *noisy;
-    calo_plane small[3];    /* the picture at SMALL_LEVEL */
+    int top, small_top;     /* the first rows of the band, and of its small copy */
+    calo_plane small[3];    /* the band and its halo at SMALL_LEVEL */
     calo_plane blotches[3]; /* the noise found in it */
     calo_image *to;
 } dct_job;
@@ -77,11 +81,16 @@ static void subtract(calo_plane from, calo_plane what, calo_plane to)
         vf_put(to, x, y, vf_at(from, x, y) - vf_at(what, x, y));
 }
 
+static calo_rect lowered(calo_rect area, int rows)
+{
+    return (calo_rect){area.x, area.y + rows, area.width, area.height};
+}
+
 static void shrink_tile(calo_tile *tile, const void *data)
 {
     const dct_job *job = data;
-    const calo_rect source =
-        calo_shrink_source(tile->area, FACTOR, job->to->width, job->to->height);
+    const calo_rect source = calo_shrink_source(lowered(tile->area, job->small_top), FACTOR,
+                                                job->to->width, job->to->height);
     const calo_block block = calo_noisy_load(tile, job->noisy, source);
     for (int c = 0; c < block.colours; c++)
         calo_shrink_plane(tile, block.colour[c], FACTOR,
@@ -115,8 +124,9 @@ static void small_tile(calo_tile *tile, const void *data)
 static void full_tile(calo_tile *tile, const void *data)
 {
     const dct_job *job = data;
-    const calo_rect area = with_halo(tile->area);
-    calo_block block = calo_noisy_load(tile, job->noisy, area);
+    tile->area = lowered(tile->area, job->top);
+    calo_block block = calo_noisy_load(tile, job->noisy, with_halo(tile->area));
+    const calo_rect area = lowered(block.area, -FACTOR * job->small_top);
     const calo_plane scale = calo_enlarged(tile, job->small[0], FACTOR, area);
     calo_noise_follow(job->noisy, scale);
     for (int c = 0; c < block.colours; c++) {
@@ -129,10 +139,13 @@ static void full_tile(calo_tile *tile, const void *data)
     calo_noisy_store(tile, job->noisy, &block, job->to);
 }
 
-calo_status calo_denoise_quick_dct(calo_context *ctx, const calo_noisy *noisy, calo_image *to)
+static calo_status denoise_band(calo_context *ctx, const calo_noisy *noisy, calo_rect band,
+                                calo_image *to)
 {
-    dct_job job = {noisy, .to = to};
-    calo_job shrink = calo_shrink_job(to->width, to->height, FACTOR);
+    const calo_rect held =
+        calo_rect_clip(calo_rect_grow(band, FACTOR * BAND_HALO), to->width, to->height);
+    dct_job job = {noisy, band.y, held.y / FACTOR, .to = to};
+    calo_job shrink = calo_shrink_job(held.width, held.height, FACTOR);
     const int colours = calo_colours(to);
     CALO_SCOPED calo_planes planes = {0};
     CALO_TRY(calo_planes_new(ctx, shrink.width, shrink.height, 2 * colours, &planes));
@@ -145,8 +158,19 @@ calo_status calo_denoise_quick_dct(calo_context *ctx, const calo_noisy *noisy, c
     CALO_TRY(calo_tiles(ctx, &shrink));
     CALO_TRY(calo_tiles(
         ctx, &(calo_job){shrink.width, shrink.height, small_tile, &job, TILE_WIDTH, TILE_HEIGHT}));
-    return calo_tiles(ctx, &(calo_job){to->width, to->height, full_tile, &job, TILE_WIDTH,
-                                       TILE_HEIGHT, .progress = true});
+    return calo_tiles(ctx, &(calo_job){band.width, band.height, full_tile, &job, TILE_WIDTH,
+                                       TILE_HEIGHT, .progress = band.height == to->height});
+}
+
+calo_status calo_denoise_quick_dct(calo_context *ctx, const calo_noisy *noisy, calo_image *to)
+{
+    const int rows = TILE_HEIGHT * calo_pieces(BAND_PIXELS / TILE_HEIGHT, to->width);
+    for (int top = 0; top < to->height; top += rows) {
+        const calo_rect band = {0, top, to->width, calo_mini(rows, to->height - top)};
+        CALO_TRY(denoise_band(ctx, noisy, band, to));
+        calo_progress(ctx, (double)(top + band.height) / to->height);
+    }
+    return CALO_OK;
 }
 
 calo_status calo_denoise_dct(calo_context *ctx, const calo_noisy *noisy, calo_image *to)
