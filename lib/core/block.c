@@ -1,5 +1,7 @@
 #include "core/block.h"
 
+#include <assert.h>
+
 #include "core/samples.h"
 #include "core/simd.h"
 
@@ -146,6 +148,7 @@ static int rows_to_prefetch(const calo_image *image, calo_rect area)
 calo_block calo_block_load(calo_tile *tile, calo_view view, calo_rect area)
 {
     const calo_image *image = view.image;
+    assert(image->width > 0 && image->height > 0);
     const calo_curve *curve = curve_of(view);
     calo_block block = calo_block_new(tile, area, calo_colours(image), calo_has_alpha(image));
     bool premultiply = view.encoding == CALO_PREMULTIPLIED && block.alpha.data;
