@@ -35,7 +35,12 @@ static void end_if_due(void)
     if (how < 0)
         _exit(-how);
     signal(how, SIG_DFL);
-    kill(getpid(), how);
+    sigset_t own; /* which is blocked within its handler */
+    sigemptyset(&own);
+    sigaddset(&own, how);
+    pthread_sigmask(SIG_UNBLOCK, &own, NULL);
+    raise(how);
+    _exit(128 + how); /* a container's first process cannot die by a signal of its own */
 }
 
 /* Unless standard error is a pipe that nobody empties. */

@@ -97,4 +97,14 @@ test_a_redirect_to_a_foreign_format_is_refused() {
     same "$(fact format a.tmp)" pipe
 }
 
+test_a_containers_first_process_ends_on_a_signal() {
+    local contain=(unshare --user --map-root-user --pid --fork --kill-child) status=0
+    "${contain[@]}" true || return 0 # the system allows no such namespaces
+    mkfifo input
+    # shellcheck disable=SC2016
+    timeout -s KILL 20 "${contain[@]}" sh -c \
+        '(exec >input && kill -TERM $$ && sleep 20) & exec calo convert input -o a.png' || status=$?
+    same $status 143
+}
+
 run_tests
