@@ -12,7 +12,7 @@ typedef struct stream {
     const request *asked;
     const chain *steps;
     input source;
-    calo_format format; /* of the first picture */
+    calo_format format; /* of the next job's first picture */
     int taken;          /* so far */
     void *stems;        /* a search tree of the names given so far, without their extensions */
     calo_image *ahead;  /* read, but not yet taken */
@@ -31,8 +31,6 @@ static calo_status look_ahead(stream *in)
     TRY(reported(ctx,
                  calo_reader_next(ctx, in->source.reader, &in->steps->steps->load, &in->ahead)));
     in->ended = !in->ahead;
-    if (!in->format)
-        in->format = calo_reader_format(in->source.reader);
     return CALO_OK;
 }
 
@@ -75,6 +73,8 @@ static calo_status take_pictures(stream *in)
         TRY(look_ahead(in));
         if (!in->ahead)
             break;
+        if (in->names.count == 0)
+            in->format = calo_reader_format(in->source.reader);
         in->pictures =
             needed(reallocarray(in->pictures, in->names.count + 1, sizeof(calo_image *)));
         in->pictures[in->names.count] = in->ahead;
@@ -88,13 +88,15 @@ static calo_status take_pictures(stream *in)
     return CALO_OK;
 }
 
-/* In which frames go on to a program such as ffmpeg; unknown if they cannot be a video's. */
-static calo_format video_format(calo_format format)
+/* In which frames go on to a program such as ffmpeg; unknown if they cannot be a video's. A JPEG
+ * with EXIF is a photograph, and would lose that and its colour space as a PNM. */
+static calo_format video_format(const stream *in)
 {
-    if (format == CALO_FORMAT_PNG || format == CALO_FORMAT_PAM)
-        return format;
-    bool pnm = format >= CALO_FORMAT_PNM && format <= CALO_FORMAT_PPM;
-    return pnm || format == CALO_FORMAT_JPEG ? CALO_FORMAT_PNM : CALO_FORMAT_UNKNOWN;
+    if (in->format == CALO_FORMAT_PNG || in->format == CALO_FORMAT_PAM)
+        return in->format;
+    const bool is_pnm = in->format >= CALO_FORMAT_PNM && in->format <= CALO_FORMAT_PPM;
+    const bool is_bare_jpeg = in->format == CALO_FORMAT_JPEG && !in->pictures[0]->meta.exif;
+    return is_pnm || is_bare_jpeg ? CALO_FORMAT_PNM : CALO_FORMAT_UNKNOWN;
 }
 
 /* Two things depend on whether more follows the first job, and only then is that awaited: one file
@@ -102,7 +104,7 @@ static calo_format video_format(calo_format format)
  * can read. A lone picture goes on in the pipe format like any other, and so loses nothing. */
 static calo_status suit_output(stream *in, plan *jobs)
 {
-    bool may_be_video = jobs->format_is_default && video_format(in->format);
+    bool may_be_video = jobs->format_is_default && video_format(in);
     if (plan_holds_several(jobs) && !may_be_video)
         return CALO_OK;
     TRY(look_ahead(in));
@@ -110,7 +112,7 @@ static calo_status suit_output(stream *in, plan *jobs)
         return FAIL(CALO_BAD_USAGE, "standard input holds several pictures, and a file takes one; "
                                     "give a FOLDER/ or a pattern with {name}, or pipe them on");
     if (in->ahead)
-        jobs->format = video_format(in->format);
+        jobs->format = video_format(in);
     return CALO_OK;
 }
 

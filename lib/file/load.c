@@ -181,7 +181,7 @@ calo_status calo_reader_new(calo_context *ctx, int fd, const char *name, calo_re
 static calo_status find_next(calo_context *ctx, calo_reader *reader, bool *found)
 {
     *found = reader->more_frames || calo_format_info_of(reader->format)->chains;
-    while (*found) {
+    while (*found && !reader->more_frames) {
         calo_bytes next;
         CALO_TRY(calo_source_peek(ctx, reader->source, 1, &next));
         *found = next.size > 0;

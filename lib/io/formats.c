@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "io/bmp.h"
+#include "io/bytes.h"
 #include "io/config.h"
 #include "io/dump.h"
 #include "io/exr.h"
@@ -196,6 +197,14 @@ static bool matches(const signature *wanted, calo_bytes start)
         if (wanted->bytes[i] != '?' && (uint8_t)wanted->bytes[i] != start.data[i])
             return false;
     return start.size == wanted->size;
+}
+
+calo_format calo_format_of_start(calo_bytes bytes)
+{
+    for (int i = 0; i < CALO_COUNT(signatures); i++)
+        if (matches(&signatures[i], calo_bytes_before(bytes, signatures[i].size)))
+            return signatures[i].format;
+    return CALO_FORMAT_UNKNOWN;
 }
 
 static calo_status check_readable(calo_context *ctx, calo_format format, const char *stranger)

@@ -39,6 +39,9 @@ typedef struct calo_format_info {
 /* An empty row for CALO_FORMAT_UNKNOWN, and for any number that is no format. */
 const calo_format_info *calo_format_info_of(calo_format format);
 
+/* By its signature alone, so the pipe format and most raw files count as TIFF. */
+calo_format calo_format_of_start(calo_bytes bytes);
+
 /* Recognises what comes next in a source, and consumes none of it. What is no picture, or is in a
  * format that cannot be read, is refused by name. */
 calo_status calo_format_sniff(calo_context *ctx, calo_source *source, calo_format *format);

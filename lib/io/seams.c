@@ -4,6 +4,7 @@
 #include "io/seams.h"
 
 #include "io/bytes.h"
+#include "io/formats.h"
 #include "io/jpeg/segments.h"
 #include "io/metadata/exif.h"
 #include "io/png/chunks.h"
@@ -24,10 +25,10 @@ static bool starts_jpeg(calo_bytes bytes)
     return starts_with(bytes, "\xff\xd8\xff");
 }
 
-static bool starts_png_or_webp(calo_bytes bytes)
+static bool starts_other_format(calo_bytes bytes, size_t at)
 {
-    return starts_with(bytes, "\x89PNG") ||
-           (starts_with(bytes, "RIFF") && starts_with(calo_bytes_after(bytes, RIFF_HEAD), "WEBP"));
+    const calo_format format = calo_format_of_start(calo_bytes_after(bytes, at));
+    return format != CALO_FORMAT_UNKNOWN && format != CALO_FORMAT_JPEG;
 }
 
 /* JPEG. */
@@ -135,8 +136,9 @@ static calo_seam find_jpeg_seam(calo_bytes bytes)
     const jpeg first = survey(bytes, 0);
     calo_seam seam = {0};
     for (size_t end = first.end; end > 0;) {
-        const size_t adjoining = skip_padding(bytes, end);
-        if (starts_png_or_webp(calo_bytes_after(bytes, adjoining)))
+        /* HEIC and AVIF start with what would pass for padding. */
+        const size_t adjoining = starts_other_format(bytes, end) ? end : skip_padding(bytes, end);
+        if (starts_other_format(bytes, adjoining))
             return (calo_seam){adjoining, seam.doubtful};
         const size_t start = find_start(bytes, end);
         const jpeg next = survey(bytes, start);
@@ -172,6 +174,5 @@ calo_seam calo_find_seam(calo_format format, calo_bytes bytes)
     const size_t end = format == CALO_FORMAT_PNG
                            ? end_of_png(bytes)
                            : RIFF_HEAD + calo_get_unsigned(bytes.data + 4, 4, false);
-    const calo_bytes rest = calo_bytes_after(bytes, end);
-    return (calo_seam){starts_jpeg(rest) || starts_png_or_webp(rest) ? end : 0};
+    return (calo_seam){calo_format_of_start(calo_bytes_after(bytes, end)) ? end : 0};
 }

@@ -95,6 +95,22 @@ test_photos_follow_one_another() {
     expect 1 "cut short" calo convert < <(photo 5.jpg 1 && photo 300.jpg 2 | head -c -99) >out
 }
 
+test_any_format_may_follow_a_jpeg_or_a_png() {
+    for format in jpg png; do picture 5 4 | calo convert -o 5.$format; done
+    for format in ppm tif hdr; do
+        picture 6 4 | calo convert -o 6.$format
+        same "$(cat 5.jpg 6.$format | widths), $(cat 5.png 6.$format | widths)" "5 6, 5 6"
+    done
+    cat 5.jpg 5.png 6.ppm | calo convert -o out/
+    same "$(listing out)" "000001.jpg 000002.png 000003.ppm"
+}
+
+test_photos_keep_their_metadata_from_tool_to_tool() {
+    picture | calo convert -o a.jpg
+    same "$( (photo a.jpg 1 && photo a.jpg 2) | calo convert | fact time | paste -sd ' ')" \
+        "2024-06-01T12:00:01 2024-06-01T12:00:02"
+}
+
 test_a_makers_trailer_is_passed_over_with_a_notice() {
     for width in 5 6 7; do picture $width 4 | calo convert -o $width.jpg; done
     same "$( (photo 5.jpg 1 && cat 6.jpg && photo 7.jpg 1) | widths)" "5 7"
