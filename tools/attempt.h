@@ -28,11 +28,4 @@ calo_status attempt_told(const attempt *work, calo_status status);
 /* A detail for -v, which goes where the library's own go. */
 void attempt_report(attempt *work, const char *format, ...) PRINTF(2, 3);
 
-/* Those that lead to a file, as far as they are missing. */
-calo_status create_folders(attempt *work, const char *path);
-
-/* Like calo_load, but "-" is standard input, which must hold exactly one picture. */
-calo_status load_picture(attempt *work, const char *path, const calo_load_options *options,
-                         calo_image **image);
-
 #endif

@@ -10,6 +10,7 @@
 #include "escape.h"
 #include "inputs.h"
 #include "job.h"
+#include "saving.h"
 
 /* The workers on one plan. */
 typedef struct crew {
@@ -116,7 +117,7 @@ static void record(crew *team, const job *task, const outcome *ended, calo_statu
         owner->log_fd = -1;
         status = CALO_SYSTEM_FAILURE;
     }
-    owner->worst = MAX(owner->worst, status);
+    owner->worst = worse_of(owner->worst, status);
     team->unfinished -= ended->verdict != JOB_SKIPPED;
     if (status != CALO_OK && is_standard(team->jobs->pattern))
         team->next = team->jobs->count;
@@ -231,8 +232,7 @@ calo_status batch_open(const request *asked, batch *opened)
     if (!asked->common.log || asked->common.dry_run)
         return CALO_OK;
     attempt work = {asked->ctx};
-    if (create_folders(&work, asked->common.log) != CALO_OK)
-        return FAIL(CALO_SYSTEM_FAILURE, "%s", attempt_message(&work));
+    TRY(attempt_told(&work, create_folders(&work, asked->common.log)));
     return log_open(asked->common.log, &opened->log_fd);
 }
 

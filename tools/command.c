@@ -75,7 +75,7 @@ static void report(void *user, calo_level level, const char *message)
 static calo_status serve(command chosen, char *const *words, request *asked)
 {
     common_options *common = &asked->common;
-    option_set sets[1 + FAMILY_COUNT + 1] = {asked->own};
+    option_set sets[MOST_SETS] = {asked->own};
     common_declare(common, chosen.families, sets + 1);
     TRY(parse_options(asked->ctx, chosen.op->name, chosen.advice, sets, words, &asked->inputs));
     if (common->help)

@@ -157,6 +157,14 @@ static calo_status read_format(const char *option, const char *name, calo_format
                 option, name);
 }
 
+calo_status check_writable(calo_format format)
+{
+    if (format && !calo_format_writable(format))
+        return FAIL(CALO_BAD_USAGE, "%s cannot be written; choose jpeg, png or tiff, say",
+                    calo_format_name(format));
+    return CALO_OK;
+}
+
 static calo_status read_accepted(const char *list, uint32_t *accepted)
 {
     SCOPED char *names = new_text("%s", list);

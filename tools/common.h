@@ -19,6 +19,7 @@ typedef enum option_family {
 
 enum {
     FAMILY_COUNT = 6,
+    MOST_SETS = 1 + FAMILY_COUNT + 1, /* a command's own, the common ones, and the end */
     GROUP_AUTO = -1,
 };
 
@@ -45,5 +46,8 @@ void common_declare(common_options *options, unsigned families, option_set sets[
 /* After parsing. Prints why it fails. */
 calo_status common_interpret(calo_context *ctx, common_options *options);
 void common_clear(common_options *options);
+
+/* Of a --format, if one was given. Prints why it fails. */
+calo_status check_writable(calo_format format);
 
 #endif

@@ -2,13 +2,13 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "attempt.h"
 #include "command.h"
 #include "compare_pairs.h"
 #include "compare_report.h"
 #include "console.h"
+#include "folders.h"
 #include "inputs.h"
 #include "names.h"
 #include "saving.h"
@@ -128,13 +128,6 @@ static calo_status check_distinct(const text_list *paths)
     return CALO_OK;
 }
 
-static bool is_same_file(const char *first, const char *second)
-{
-    struct stat a, b;
-    return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
-}
-
 static calo_status name_heat_maps(comparing *c)
 {
     const char *typed = c->options->heat_map;
@@ -226,9 +219,7 @@ static calo_status score_pairs(comparing *c)
             continue;
         scored_pair pair = {c->pairs.references.items[i], c->pairs.pictures.items[i]};
         attempt work = {c->asked->ctx};
-        const calo_status status = score_pair(&work, c, i, &pair.scores);
-        if (status != CALO_OK)
-            worst = worse_of(worst, FAIL(status, "%s", attempt_message(&work)));
+        worst = worse_of(worst, attempt_told(&work, score_pair(&work, c, i, &pair.scores)));
         if (pair.scores.metrics)
             c->sheet.pairs[c->sheet.count++] = pair;
     }

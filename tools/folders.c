@@ -47,3 +47,18 @@ calo_status list_folder(const char *folder, bool (*wanted)(const char *name), te
     }
     return CALO_OK;
 }
+
+char *folder_of(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    if (!slash)
+        return new_text(".");
+    return new_text("%.*s", slash == path ? 1 : (int)(slash - path), path);
+}
+
+bool is_same_file(const char *first, const char *second)
+{
+    struct stat a, b;
+    return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}

@@ -1,10 +1,14 @@
-/* The pictures in a folder, as a data set keeps them. */
+/* The parts of a path, and the files in a folder. */
 #ifndef TOOLS_FOLDERS_H
 #define TOOLS_FOLDERS_H
 
 #include "support.h"
 
 bool is_folder(const char *path);
+bool is_same_file(const char *first, const char *second);
+
+/* The folder that holds `path`: "." for a bare name. The caller frees it. */
+char *folder_of(const char *path);
 
 /* What follows the last slash. */
 const char *base_name(const char *path);

@@ -16,7 +16,7 @@ command *new_command_list(void);
 
 /* A tool's own options and then the common ones, to be described: they have no values. */
 typedef struct option_list {
-    option_set sets[1 + FAMILY_COUNT + 1];
+    option_set sets[MOST_SETS];
 } option_list;
 
 option_list options_of(command tool);

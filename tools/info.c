@@ -267,8 +267,7 @@ static calo_status run(const request *asked)
     for (int i = 0; i < asked->inputs.count; i++) {
         if (!members[i])
             continue;
-        calo_status status = describe(asked, asked->inputs.items[i]);
-        worst = status > worst ? status : worst;
+        worst = worse_of(worst, describe(asked, asked->inputs.items[i]));
         TRY(flush_output());
     }
     return worst;

@@ -41,6 +41,25 @@ void input_close(input *opened)
     close(opened->fd);
 }
 
+calo_status load_picture(attempt *work, const char *path, const calo_load_options *options,
+                         calo_image **image)
+{
+    if (!is_standard(path))
+        return calo_load(work->ctx, path, options, image);
+    input stream;
+    TRY(input_open(work, path, &stream));
+    calo_image *second = NULL;
+    calo_status status = calo_reader_next(work->ctx, stream.reader, options, image);
+    if (status == CALO_OK)
+        status = calo_reader_next(work->ctx, stream.reader, options, &second);
+    if (second)
+        status = ATTEMPT_FAIL(work, CALO_BAD_INPUT,
+                              "standard input holds several pictures, where one is wanted");
+    calo_image_free(second);
+    input_close(&stream);
+    return status;
+}
+
 /* A list of names is bytes rather than text, so calo_load_text does not serve. A zero follows them.
  * NULL, with errno set, on failure. */
 static char *read_bytes(const char *path, size_t *size)

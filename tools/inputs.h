@@ -35,4 +35,8 @@ typedef struct input {
 calo_status input_open(attempt *work, const char *path, input *opened);
 void input_close(input *opened);
 
+/* Like calo_load, but "-" is standard input, which must hold exactly one picture. */
+calo_status load_picture(attempt *work, const char *path, const calo_load_options *options,
+                         calo_image **image);
+
 #endif

@@ -9,7 +9,7 @@
 
 #include "inputs.h"
 #include "passage.h"
-#include "signals.h"
+#include "saving.h"
 
 bool job_is_done(const job *task)
 {
@@ -69,16 +69,7 @@ static calo_status store(attempt *work, const calo_extra *made, const output *fi
 {
     if (file->creates_folders)
         TRY(create_folders(work, file->path));
-    /* A pipe has no temporary file, and its reader could keep a signal waiting for ever. */
-    bool guarded = !is_device(file->path);
-    if (guarded)
-        writing_begin(work->ctx);
-    calo_status status = file->is_text
-                             ? calo_save_text(work->ctx, made->text, file->path, options->replace)
-                             : calo_save(work->ctx, made->image, file->path, options);
-    if (guarded)
-        writing_end();
-    return status;
+    return save_file(work, made->image, file->is_text ? made->text : NULL, file->path, options);
 }
 
 static calo_status save(attempt *work, const step *last, const calo_extra *made, output *file)

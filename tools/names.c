@@ -59,14 +59,6 @@ calo_status check_pattern(const char *option, const char *pattern)
     return CALO_OK;
 }
 
-char *folder_of(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    if (!slash)
-        return new_text(".");
-    return new_text("%.*s", slash == path ? 1 : (int)(slash - path), path);
-}
-
 /* A folder's path without the parts that could lead out of another: the root, "." and "..". */
 static char *confined(const char *folder)
 {
@@ -131,9 +123,8 @@ static char *fill_in(const char *pattern, const char *const values[])
 char *expand_pattern(const char *pattern, const char *path, calo_format format, uint32_t accept)
 {
     path = is_standard(path) ? "stdin" : path;
-    const char *slash = strrchr(path, '/'), *base = slash ? slash + 1 : path;
-    const char *dot = strrchr(base + strspn(base, "."), '.');
-    SCOPED char *name = new_text("%.*s", (int)(dot ? dot - base : (long)strlen(base)), base);
+    SCOPED char *name = without_extension(base_name(path));
+    const char *dot = base_name(path) + strlen(name); /* or the end */
     SCOPED char *folder = folder_of(path);
     SCOPED char *inner = confined(folder);
     bool wants_extension = strstr(pattern, placeholders[EXT]);
@@ -141,7 +132,7 @@ char *expand_pattern(const char *pattern, const char *path, calo_format format, 
         /* With no output folder before it, {dir} is the input's own. */
         [DIR] = placeholder_at(pattern) == DIR ? folder : inner,
         [NAME] = name,
-        [EXT] = wants_extension ? extension_for(path, dot ? dot + 1 : "", format, accept) : "",
+        [EXT] = wants_extension ? extension_for(path, *dot ? dot + 1 : "", format, accept) : "",
     };
     return fill_in(pattern, values);
 }

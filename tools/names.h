@@ -19,7 +19,4 @@ calo_status check_pattern(const char *option, const char *pattern);
  * be looked into. The caller frees it. */
 char *expand_pattern(const char *pattern, const char *path, calo_format format, uint32_t accept);
 
-/* The folder that holds `path`: "." for a bare name. The caller frees it. */
-char *folder_of(const char *path);
-
 #endif

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "inputs.h"
 #include "job.h"
 
 typedef struct passage {

@@ -122,9 +122,7 @@ calo_status plan_open(const request *asked, const chain *steps, plan *jobs)
         jobs->pattern = new_text("%s", typed);
     else
         jobs->pattern = new_text("%s/{name}.%s", typed, extension ? extension : "{ext}");
-    if (jobs->format && !calo_format_writable(jobs->format))
-        return FAIL(CALO_BAD_USAGE, "%s cannot be written; choose jpeg, png or tiff, say",
-                    calo_format_name(jobs->format));
+    TRY(check_writable(jobs->format));
     TRY(check_pattern("output", jobs->pattern));
     TRY(keep_unclipped(jobs));
     return check_extras(jobs);

@@ -38,39 +38,37 @@ static calo_status open_per_frame(attempt *work, const calo_param *param, const 
     return calo_load_text(work->ctx, openable(typed), &held->text);
 }
 
+static calo_status load_companion(attempt *work, const calo_param *param, const char *typed,
+                                  calo_load_options load, calo_image **picture)
+{
+    switch (param->type) {
+    case CALO_PARAM_MASK: /* a shape is only checked here, and drawn for each job */
+        return calo_load_mask_for(work->ctx, openable(typed), NULL, &load, picture);
+    case CALO_PARAM_KERNEL:
+        return calo_load_kernel(work->ctx, openable(typed), &load, picture);
+    case CALO_PARAM_MAP:
+        return load_picture(work, typed, &(calo_load_options){CALO_ASSUME_DATA, load.accept},
+                            picture);
+    default:
+        load.raw = param->raw ? param->raw : load.raw;
+        return load_picture(work, typed, &load, picture);
+    }
+}
+
 static calo_status open_companion(attempt *work, const step *opened, const calo_param *param,
                                   companion *held)
 {
     const char *typed = companion_path(&opened->own, param);
     void *params = opened->own.values;
-    switch (param->type) {
-    case CALO_PARAM_PICTURE: {
-        calo_load_options load = opened->load;
-        load.raw = param->raw ? param->raw : load.raw;
-        TRY(load_picture(work, typed, &load, &held->picture));
-        *picture_field(param, params) = held->picture;
-        return CALO_OK;
-    }
-    case CALO_PARAM_MASK: /* a shape is only checked here, and drawn for each job */
-        TRY(calo_load_mask_for(work->ctx, openable(typed), NULL, &opened->load, &held->picture));
-        *picture_field(param, params) = held->picture;
-        return CALO_OK;
-    case CALO_PARAM_KERNEL:
-        TRY(calo_load_kernel(work->ctx, openable(typed), &opened->load, &held->picture));
-        *picture_field(param, params) = held->picture;
-        return CALO_OK;
-    case CALO_PARAM_MAP: {
-        const calo_load_options load = {CALO_ASSUME_DATA, opened->load.accept};
-        TRY(load_picture(work, typed, &load, &held->picture));
-        *picture_field(param, params) = held->picture;
-        return CALO_OK;
-    }
-    case CALO_PARAM_TEXT_FILE:
+    if (param->type == CALO_PARAM_PER_FRAME)
+        return open_per_frame(work, param, typed, params, held);
+    if (param->type == CALO_PARAM_TEXT_FILE) {
         TRY(calo_load_text(work->ctx, openable(typed), &held->text));
         return calo_param_parse(work->ctx, param, (const char *)held->text->data, params);
-    default:
-        return open_per_frame(work, param, typed, params, held);
     }
+    TRY(load_companion(work, param, typed, opened->load, &held->picture));
+    *picture_field(param, params) = held->picture;
+    return CALO_OK;
 }
 
 /* Says what "auto" and the like stand for in this release. */
@@ -121,11 +119,9 @@ calo_status step_open(calo_context *ctx, step *opened)
             report_alias(&opened->own, &table[i]);
         if (table[i].type == CALO_PARAM_TEXT || table[i].type == CALO_PARAM_MASK)
             report_repeat(&opened->own, &table[i]);
-        if (!companion_path(&opened->own, &table[i]))
-            continue;
-        calo_status status = open_companion(&work, opened, &table[i], &opened->companions[i]);
-        if (status != CALO_OK)
-            return FAIL(status, "%s", attempt_message(&work));
+        if (companion_path(&opened->own, &table[i]))
+            TRY(attempt_told(&work,
+                             open_companion(&work, opened, &table[i], &opened->companions[i])));
     }
     return op->check ? check_options(ctx, opened) : CALO_OK;
 }
@@ -198,8 +194,7 @@ static void name_text_file(attempt *work, const step *opened)
     for (const calo_param *param = opened->own.table; param->name; param++) {
         const char *path = companion_path(&opened->own, param), *message = attempt_message(work);
         SCOPED char *option = new_text("--%s: ", param->name);
-        if (param->type == CALO_PARAM_TEXT_FILE && path &&
-            strncmp(message, option, strlen(option)) == 0)
+        if (param->type == CALO_PARAM_TEXT_FILE && path && starts_with(message, option))
             attempt_set_message(work, "%s: %s", input_name(path), message + strlen(option));
     }
 }

@@ -6,6 +6,7 @@
 
 #include "batch.h"
 #include "console.h"
+#include "folders.h"
 #include "inputs.h"
 
 typedef struct stream {
@@ -51,12 +52,11 @@ static int compare_stems(const void *a, const void *b)
 static char *name_next(stream *in)
 {
     const calo_blob *carried = in->ahead->meta.name;
-    const char *base = carried ? basename((const char *)carried->data) : "";
+    const char *base = carried ? base_name((const char *)carried->data) : "";
     in->taken++;
     if (!base[0] || base[0] == '.' || strcmp(base, input_name("-")) == 0)
         return new_text("%06d", in->taken);
-    const char *dot = strrchr(base, '.');
-    char *stem = new_text("%.*s", dot ? (int)(dot - base) : INT_MAX, base);
+    char *stem = without_extension(base);
     if (*(char **)needed(tsearch(stem, &in->stems, compare_stems)) == stem)
         return new_text("%s", base);
     free(stem);

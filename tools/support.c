@@ -109,3 +109,8 @@ double seconds_now(void)
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
+
+calo_status worse_of(calo_status a, calo_status b)
+{
+    return a > b ? a : b;
+}

@@ -15,6 +15,8 @@
             return tried;           \
     } while (0)
 
+calo_status worse_of(calo_status a, calo_status b);
+
 /* Frees a pointer when its scope ends. */
 #define SCOPED __attribute__((cleanup(free_variable)))
 void free_variable(const void *variable);

@@ -85,11 +85,6 @@ void table_emphasise(data_table *table)
     table->cells[table->cell_count - 1].emphasised = true;
 }
 
-int table_row_count(const data_table *table)
-{
-    return table->column_count ? table->cell_count / table->column_count : 0;
-}
-
 void table_clear(data_table *table)
 {
     for (int i = 0; i < table->column_count; i++) {
@@ -125,20 +120,6 @@ static json_t *cell_as_json(const table_cell *cell, const table_column *column)
     bool counts =
         column->decimals == 0 && fabs(cell->number) < 1e15 && cell->number == round(cell->number);
     return counts ? json_integer((json_int_t)cell->number) : json_figure(cell->number);
-}
-
-json_t *table_as_json(const data_table *table)
-{
-    json_t *rows = needed(json_array());
-    const table_cell *cell = table->cells;
-    for (int row = 0; row < table_row_count(table); row++) {
-        json_t *object = needed(json_object());
-        for (int i = 0; i < table->column_count; i++)
-            json_object_set_new(object, table->columns[i].key,
-                                cell_as_json(cell++, &table->columns[i]));
-        json_array_append_new(rows, object);
-    }
-    return rows;
 }
 
 static void put_latex(char letter, char next, FILE *stream)
@@ -208,7 +189,7 @@ static text_list written_cells(const data_table *table, table_format format)
         SCOPED char *text = table_escape(format == TABLE_CSV ? column->key : column->title, format);
         text_list_add(&texts, text);
     }
-    for (int i = 0; i < table_row_count(table) * table->column_count; i++) {
+    for (int i = 0; i < table->cell_count; i++) {
         const table_cell *cell = &table->cells[i];
         SCOPED char *text = cell_text(cell, &table->columns[i % table->column_count], format);
         SCOPED char *styled = new_text(cell->emphasised ? styles[format].bold : "%s", text);
@@ -297,9 +278,12 @@ static void write_lines(const data_table *table, table_format format, FILE *stre
 
 static void write_json(const data_table *table, FILE *stream)
 {
-    json_auto_t *rows = table_as_json(table);
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        SCOPED char *line = json_line(json_array_get(rows, i));
+    for (const table_cell *cell = table->cells; cell < table->cells + table->cell_count;) {
+        json_auto_t *row = needed(json_object());
+        for (int i = 0; i < table->column_count; i++)
+            json_object_set_new(row, table->columns[i].key,
+                                cell_as_json(cell++, &table->columns[i]));
+        SCOPED char *line = json_line(row);
         fputs(line, stream);
     }
 }

@@ -43,12 +43,8 @@ void table_add_number(data_table *table, double number);
 /* Marks the last cell, which is then bold where the format can show that. */
 void table_emphasise(data_table *table);
 
-int table_row_count(const data_table *table);
 void table_write(const data_table *table, table_format format, FILE *stream);
 void table_clear(data_table *table);
-
-/* The rows as an array of objects. */
-json_t *table_as_json(const data_table *table);
 
 /* JSON has no word for a perfect PSNR: infinity is the string "inf" or "-inf", and NaN is null. */
 json_t *json_figure(double number);

@@ -154,11 +154,6 @@ calo_status exercise_prepare(attempt *work, exercise *posed, const calo_image *o
     return posed->rules->options->pairs ? load_pair(work, posed) : degrade(work, posed, kernel);
 }
 
-static bool is_same_size(const calo_image *a, const calo_image *b)
-{
-    return a->width == b->width && a->height == b->height;
-}
-
 bool is_mosaic(const exercise *posed)
 {
     return posed->degradation.mosaic != CALO_BAYER_UNKNOWN;

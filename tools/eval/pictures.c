@@ -29,6 +29,11 @@ area area_inside(area wanted, const calo_image *picture)
                   clamp(wanted.y, 0, picture->height - height), width, height};
 }
 
+bool is_same_size(const calo_image *a, const calo_image *b)
+{
+    return a->width == b->width && a->height == b->height;
+}
+
 uint8_t *picture_row(const calo_image *picture, int y)
 {
     return (uint8_t *)picture->pixels + y * picture->stride;

@@ -17,6 +17,7 @@ typedef struct area {
 /* The area, shrunk and moved as little as brings it inside the picture. */
 area area_inside(area wanted, const calo_image *picture);
 
+bool is_same_size(const calo_image *a, const calo_image *b);
 uint8_t *picture_row(const calo_image *picture, int y);
 
 /* These replace *picture by another, or leave it as it is if they fail. */

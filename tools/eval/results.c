@@ -7,7 +7,7 @@
 
 #include "console.h"
 #include "escape.h"
-#include "names.h"
+#include "folders.h"
 #include "summary.h"
 #include "table.h"
 

@@ -80,7 +80,7 @@ static calo_status hold_trial(contest *run, const exercise *posed, contestant *w
     if (status == CALO_OK)
         status = exercise_score(&work, posed, &result, &scores);
     if (status == CALO_SYSTEM_FAILURE)
-        return FAIL(status, "%s", attempt_message(&work));
+        return attempt_told(&work, status);
     const char *error = status == CALO_OK ? NULL : attempt_message(&work);
     add_row(run, posed, who, error ? NULL : &scores, cost, error);
     if (error)

@@ -161,11 +161,8 @@ calo_status strips_write(const strips *all)
     attempt work = {all->asked->ctx};
     for (int i = 0; i < all->paths.count; i++) {
         const text_list earlier = {all->paths.items, i};
-        calo_status status = text_list_has(&earlier, all->paths.items[i])
-                                 ? CALO_OK
-                                 : write_file(&work, all, all->paths.items[i]);
-        if (status != CALO_OK)
-            return FAIL(status, "%s", attempt_message(&work));
+        if (!text_list_has(&earlier, all->paths.items[i]))
+            TRY(attempt_told(&work, write_file(&work, all, all->paths.items[i])));
     }
     return CALO_OK;
 }

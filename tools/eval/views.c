@@ -16,7 +16,7 @@ static calo_status make_view(calo_context *ctx, const calo_image *first, bool to
     if ((*view)->kind == CALO_RADIANCE)
         TRY(tone_maps ? tone_map_picture(ctx, view) : expose_radiance(ctx, view, NULL));
     TRY(convert_picture(ctx, view, (calo_conversion){CALO_U8, 3, &srgb}));
-    if ((*view)->width == first->width && (*view)->height == first->height)
+    if (is_same_size(*view, first))
         return CALO_OK;
     return stretch_picture(ctx, view, first->width, first->height);
 }

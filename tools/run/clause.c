@@ -188,7 +188,7 @@ static calo_status read_options(calo_context *ctx, char *const *words, command c
                                 clause *read)
 {
     read->made = (step){chosen.op, own_options_new(chosen.op)};
-    option_set sets[1 + FAMILY_COUNT + 1] = {read->made.own};
+    option_set sets[MOST_SETS] = {read->made.own};
     common_declare(&read->common, chosen.families, sets + 1);
     for (option_set *set = sets + 1; set->table; set++)
         set->typed = new_array(table_length(set->table), sizeof *set->typed);
@@ -204,9 +204,7 @@ static calo_status check_handover(const step *one)
     const calo_save_options *save = &one->save;
     if (one->op->text_extension)
         return FAIL(CALO_BAD_USAGE, "it makes a text and no picture, so it must be the last step");
-    if (!calo_format_writable(save->format))
-        return FAIL(CALO_BAD_USAGE, "%s cannot be written; choose jpeg, png or tiff, say",
-                    calo_format_name(save->format));
+    TRY(check_writable(save->format));
     if (save->format == CALO_FORMAT_PIPE && (save->quality || save->max_bytes))
         return FAIL(CALO_BAD_USAGE,
                     "--%s belongs to the last step, unless this one has a --format too",
