@@ -7,6 +7,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "folders.h"
 #include "inputs.h"
 #include "passage.h"
 #include "saving.h"
@@ -19,10 +20,18 @@ bool job_is_done(const job *task)
     return true;
 }
 
+static bool has_replaced(const job *task, const char *path)
+{
+    for (int i = 0; i < task->output_count; i++)
+        if (task->outputs[i].made && is_same_file(task->outputs[i].path, path))
+            return true;
+    return false;
+}
+
 bool job_can_repeat(const job *task)
 {
     for (int i = 0; i < task->input_count; i++)
-        if (task->pictures || is_device(task->inputs[i]))
+        if (task->pictures || is_device(task->inputs[i]) || has_replaced(task, task->inputs[i]))
             return false;
     return true;
 }

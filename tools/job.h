@@ -10,7 +10,7 @@ calo_status job_run(attempt *work, const chain *steps, job *task, char **estimat
 
 bool job_is_done(const job *task);
 
-/* Whether its inputs can be read a second time. */
+/* Whether its inputs can be read a second time, and are still what they were. */
 bool job_can_repeat(const job *task);
 
 /* Whether a message names any of the job's files. */

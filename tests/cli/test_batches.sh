@@ -130,4 +130,12 @@ test_the_log_may_lie_in_the_new_output_folder() {
     same "$(listing out)" "a.ppm log.jsonl"
 }
 
+test_a_bracket_that_has_replaced_a_frame_is_not_tried_again() {
+    picture 200 150 | tee a2.ppm b2.ppm | calo convert --quality 1 -o a1.jpg
+    cp a1.jpg b1.jpg
+    ulimit -f 20 # room for the JPEGs alone
+    expect 3 "a2.ppm: cannot write" calo run 'align ! resize --width 100' --group 2 -j 2 \
+        a1.jpg a2.ppm b1.jpg b2.ppm -o ./ --force
+}
+
 run_tests
