@@ -1,4 +1,4 @@
-#include "compare_report.h"
+#include "compare/report.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "compare_pairs.h"
+#include "compare/pairs.h"
 
 #include <stdlib.h>
 #include <string.h>

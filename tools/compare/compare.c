@@ -5,8 +5,8 @@
 
 #include "attempt.h"
 #include "command.h"
-#include "compare_pairs.h"
-#include "compare_report.h"
+#include "compare/pairs.h"
+#include "compare/report.h"
 #include "console.h"
 #include "folders.h"
 #include "inputs.h"
