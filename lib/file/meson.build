@@ -1,4 +1,11 @@
-sources += files('companions.c', 'conform.c', 'input.c', 'load.c', 'output.c', 'save.c')
-sources += files('kernel.c')
-sources += files('mask.c')
-sources += files('raw.c')
+sources += files(
+  'companions.c',
+  'conform.c',
+  'input.c',
+  'kernel.c',
+  'load.c',
+  'mask.c',
+  'output.c',
+  'raw.c',
+  'save.c',
+)

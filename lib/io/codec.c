@@ -28,6 +28,29 @@ calo_status calo_attach_profile(calo_context *ctx, calo_image *image, calo_bytes
     return CALO_OK;
 }
 
+calo_status calo_coded_curve(calo_context *ctx, int code, calo_curve *curve)
+{
+    enum {
+        GAMMA_22 = 4,
+        GAMMA_28 = 5,
+        LINEAR = 8,
+        PQ = 16,
+        HLG = 18
+    };
+    if (code == PQ || code == HLG)
+        return calo_fail(ctx, CALO_BAD_INPUT,
+                         "high dynamic range in %s is not supported; export it as OpenEXR or JPEG",
+                         code == PQ ? "PQ" : "HLG");
+    /* Rec. 709, 601 and 2020 share one curve. */
+    const bool is_video = code == 1 || code == 6 || code == 14 || code == 15;
+    *curve = is_video           ? calo_space_named(CALO_REC2020).curve
+             : code == GAMMA_22 ? calo_curve_gamma(2.2f)
+             : code == GAMMA_28 ? calo_curve_gamma(2.8f)
+             : code == LINEAR   ? calo_curve_gamma(1)
+                                : calo_curve_srgb();
+    return CALO_OK;
+}
+
 /* The plain formula: each of cyan, magenta and yellow takes away its primary, and black all three.
  * A block takes the black for alpha. */
 static void subtract_inks(calo_tile *tile, const void *data)

@@ -37,6 +37,9 @@ typedef calo_status calo_encoder(calo_context *ctx, const calo_image *image,
  * fit the picture's channels, is ignored with a notice. */
 calo_status calo_attach_profile(calo_context *ctx, calo_image *image, calo_bytes profile);
 
+/* The curve for a code of ITU-T H.273, as in PNG and HEIF. Rare codes count as sRGB's. */
+calo_status calo_coded_curve(calo_context *ctx, int code, calo_curve *curve);
+
 /* Replaces a picture of four inks (0 for none) by an sRGB one of the same type and metadata:
  * through `profile` if that is a sound CMYK one, else by the plain formula. */
 calo_status calo_inks_to_rgb(calo_context *ctx, calo_image **image, calo_bytes profile);

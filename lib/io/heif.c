@@ -79,35 +79,6 @@ static calo_status open_file(calo_context *ctx, calo_bytes bytes, reader *r)
     return CALO_OK;
 }
 
-static calo_status coded_curve(calo_context *ctx, int code, calo_curve *curve)
-{
-    switch (code) {
-    case heif_transfer_characteristic_ITU_R_BT_2100_0_PQ:
-    case heif_transfer_characteristic_ITU_R_BT_2100_0_HLG:
-        return calo_fail(ctx, CALO_BAD_INPUT,
-                         "high dynamic range in %s is not supported; export it as OpenEXR or JPEG",
-                         code == heif_transfer_characteristic_ITU_R_BT_2100_0_PQ ? "PQ" : "HLG");
-    case heif_transfer_characteristic_ITU_R_BT_709_5:
-    case heif_transfer_characteristic_ITU_R_BT_601_6:
-    case heif_transfer_characteristic_ITU_R_BT_2020_2_10bit:
-    case heif_transfer_characteristic_ITU_R_BT_2020_2_12bit:
-        *curve = calo_space_named(CALO_REC2020).curve;
-        break;
-    case heif_transfer_characteristic_ITU_R_BT_470_6_System_M:
-        *curve = calo_curve_gamma(2.2f);
-        break;
-    case heif_transfer_characteristic_ITU_R_BT_470_6_System_B_G:
-        *curve = calo_curve_gamma(2.8f);
-        break;
-    case heif_transfer_characteristic_linear:
-        *curve = calo_curve_gamma(1);
-        break;
-    default:
-        *curve = calo_curve_srgb();
-    }
-    return CALO_OK;
-}
-
 /* A profile overrules the codes, which then only say how to get RGB from YCbCr. */
 static calo_status read_space(calo_context *ctx, const reader *r, calo_image *image)
 {
@@ -118,7 +89,7 @@ static calo_status read_space(calo_context *ctx, const reader *r, calo_image *im
             {codes->color_primary_green_x, codes->color_primary_green_y},
             {codes->color_primary_blue_x, codes->color_primary_blue_y},
             {codes->color_primary_white_x, codes->color_primary_white_y}};
-        CALO_TRY(coded_curve(ctx, codes->transfer_characteristics, &image->space.curve));
+        CALO_TRY(calo_coded_curve(ctx, codes->transfer_characteristics, &image->space.curve));
         if (codes->color_primaries != heif_color_primaries_unspecified)
             calo_space_from_chromaticities(&xy, image->space.curve, &image->space);
     }

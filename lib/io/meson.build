@@ -1,6 +1,4 @@
-sources += files('codec.c', 'formats.c', 'stream.c')
-sources += files('room.c')
-sources += files('seams.c')
+sources += files('codec.c', 'formats.c', 'pieces.c', 'room.c', 'seams.c', 'stream.c')
 
 # The formats that need no library.
 sources += files('bmp.c', 'dump.c', 'hdr.c', 'pfs.c', 'pnm.c')
@@ -120,12 +118,11 @@ sources += files(
   'jpeg/metadata.c',
   'jpeg/segments.c',
   'jpeg/trap.c',
-  'pieces.c',
+  'jpeg/ultra_hdr.c',
   'png/chunks.c',
   'png/metadata.c',
   'png/read.c',
   'png/write.c',
-  'jpeg/ultra_hdr.c',
 )
 simd_sources += files('jpeg/gain_map.c', 'png/filter.c')
 lib_deps += [dependency('libjpeg'), dependency('libpng'), dependency('libisal'), dependency('zlib')]

@@ -302,9 +302,11 @@ END_TEST
 
 START_TEST(coded_spaces_are_honoured_or_named)
 {
-    const uint8_t p3[] = {12, 13, 0, 1}, pq[] = {9, 16, 0, 1};
+    const uint8_t p3[] = {12, 13, 0, 1}, pq[] = {9, 16, 0, 1}, steep[] = {1, 5, 0, 1};
     calo_bytes file = with_chunk(small_file(), AFTER_HEADER, "cICP", CALO_BYTES(p3));
     ck_assert(calo_space_is(&decoded(calo_png_decode, file, whole)->space, CALO_DISPLAY_P3));
+    file = with_chunk(small_file(), AFTER_HEADER, "cICP", CALO_BYTES(steep));
+    ck_assert_float_eq(decoded(calo_png_decode, file, whole)->space.curve.gamma, 2.8f);
     file = with_chunk(small_file(), AFTER_HEADER, "cICP", CALO_BYTES(pq));
     REFUSED(try_decoding(calo_png_decode, file, whole, NULL), CALO_BAD_INPUT, "PQ");
 }

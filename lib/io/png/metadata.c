@@ -14,6 +14,8 @@
 
 #include "core/space.h"
 #include "io/bytes.h"
+#include "io/codec.h"
+#include "io/metadata/exif.h"
 #include "io/metadata/notes.h"
 #include "io/metadata/photoshop.h"
 #include "io/png/chunks.h"
@@ -163,18 +165,11 @@ static void read_gamma_and_primaries(calo_context *ctx, calo_bytes chunks, calo_
 /* cICP names primaries and a curve by their codes in ITU-T H.273. Rarer codes count as sRGB's. */
 static calo_status read_codes(calo_context *ctx, int primaries, int curve, calo_image *image)
 {
-    const int rec2020 = 9, p3 = 12, linear = 8, pq = 16, hlg = 18;
-    if (curve == pq || curve == hlg)
-        return calo_fail(ctx, CALO_BAD_INPUT,
-                         "PNG in %s is not supported; export it as OpenEXR or JPEG",
-                         curve == pq ? "PQ" : "HLG");
+    const int rec2020 = 9, p3 = 12;
     calo_space space = calo_space_named(primaries == rec2020 ? CALO_REC2020
                                         : primaries == p3    ? CALO_DISPLAY_P3
                                                              : CALO_SRGB);
-    bool video = curve == 1 || curve == 6 || curve == 14 || curve == 15; /* all the same curve */
-    space.curve = video             ? calo_space_named(CALO_REC2020).curve
-                  : curve == linear ? calo_curve_gamma(1)
-                                    : calo_curve_srgb();
+    CALO_TRY(calo_coded_curve(ctx, curve, &space.curve));
     calo_image_set_space(image, &space);
     return CALO_OK;
 }
@@ -207,9 +202,7 @@ static calo_status read_exif(calo_context *ctx, calo_bytes chunks, calo_metadata
     CALO_TRY(calo_keep_bytes(ctx, find_chunk(ctx, chunks, "eXIf"), &found));
     CALO_TRY(find_raw_profile(ctx, chunks, RAW_KEYWORD "exif", &found));
     CALO_TRY(find_raw_profile(ctx, chunks, RAW_KEYWORD "APP1", &found));
-    calo_bytes exif = calo_blob_bytes(found);
-    calo_bytes_cut(&exif, "Exif\0", sizeof "Exif\0"); /* brought along from a JPEG */
-    return calo_keep_bytes(ctx, exif, &meta->exif);
+    return calo_exif_blob(ctx, calo_blob_bytes(found), &meta->exif);
 }
 
 static calo_status read_iptc(calo_context *ctx, calo_bytes chunks, calo_metadata *meta)

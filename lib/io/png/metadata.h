@@ -1,4 +1,4 @@
-/* What a PNG says beside its pixels: colour space, EXIF, XMP, IPTC and resolution. */
+/* What a PNG says beside its pixels: colour space, EXIF, XMP, IPTC, notes and resolution. */
 #ifndef CALO_IO_PNG_METADATA_H
 #define CALO_IO_PNG_METADATA_H
 

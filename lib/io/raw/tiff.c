@@ -1,4 +1,4 @@
-/* Telling the raw files that are built as TIFFs from ordinary ones, by their directories. */
+/* What the directories of a TIFF say: whether it is a raw file, and whether that is sound. */
 #include "io/ifd.h"
 #include "io/raw.h"
 
