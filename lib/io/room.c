@@ -4,6 +4,7 @@
 #include <linux/magic.h>
 #include <stdint.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 
@@ -16,6 +17,7 @@
 enum {
     LARGE_WRITE = 1 << 20,
     HUGE_PAGE = 2 << 20,
+    PAGES_AT_ONCE = 4, /* while they are mapped, they count as the process's own memory */
 };
 
 static uint64_t next_huge_page(uint64_t at)
@@ -25,22 +27,24 @@ static uint64_t next_huge_page(uint64_t at)
 
 /* The kernel makes a huge page only of a stretch that has a small one already, and that is mapped
  * at an address as round as its offset. Nothing is read or written through the mapping. */
-static void make_huge_pages(int fd, off_t start, size_t size)
+static bool make_huge_pages(int fd, off_t start, size_t size)
 {
     const size_t span = size + HUGE_PAGE;
     char *space = calo_has_headroom(span)
                       ? mmap(NULL, span, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
                       : MAP_FAILED;
     if (space == MAP_FAILED)
-        return;
+        return false;
+    bool made = false;
     char *round = space + (next_huge_page((uintptr_t)space) - (uintptr_t)space);
     if (mmap(round, size, PROT_READ, MAP_SHARED | MAP_FIXED, fd, start) != MAP_FAILED) {
         size_t seeded = 0;
         while (seeded < size && fallocate(fd, 0, start + (off_t)seeded + HUGE_PAGE - 1, 1) == 0)
             seeded += HUGE_PAGE;
-        madvise(round, seeded, MADV_COLLAPSE);
+        made = seeded == size && madvise(round, size, MADV_COLLAPSE) == 0;
     }
     munmap(space, span);
+    return made;
 }
 
 /* Nobody mistakes a file without a name for a finished one, but an appended write would land after
@@ -60,7 +64,10 @@ void calo_prepare_room(int fd, off_t start, size_t size)
         return;
     if (system.f_type == EXT4_SUPER_MAGIC)
         fallocate(fd, FALLOC_FL_KEEP_SIZE, start, (off_t)size);
-    const off_t first = start / HUGE_PAGE, end = (start + (off_t)size) / HUGE_PAGE;
-    if (system.f_type == TMPFS_MAGIC && end > first && may_grow_early(fd))
-        make_huge_pages(fd, first * HUGE_PAGE, (size_t)(end - first) * HUGE_PAGE);
+    if (system.f_type != TMPFS_MAGIC || !may_grow_early(fd))
+        return;
+    const off_t end = (start + (off_t)size) / HUGE_PAGE;
+    for (off_t page = start / HUGE_PAGE; page < end; page += PAGES_AT_ONCE)
+        if (!make_huge_pages(fd, page * HUGE_PAGE, MIN(end - page, PAGES_AT_ONCE) * HUGE_PAGE))
+            return;
 }
