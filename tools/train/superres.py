@@ -76,4 +76,4 @@ def task(depth: int, steps: int, rate: float) -> Task:
 
 
 SMALL = task(depth=4, steps=36_000, rate=3e-3)
-LARGE = task(depth=12, steps=64_000, rate=4e-3)
+LARGE = task(depth=12, steps=74_000, rate=4e-3)

@@ -13,7 +13,7 @@ enum {
 };
 
 /* Outside this range of noise, thresholds do better. Found on the held-out photographs. */
-static const float faintest = 7.f / 255, strongest = 80.f / 255;
+static const float faintest = 1.f / 255, strongest = 80.f / 255;
 
 /* Each map is the RMS over some levels, in luma or in both chromas. */
 static const struct {
