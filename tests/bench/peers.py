@@ -104,7 +104,7 @@ PEERS = {
     ),
     "demosaic malvar": [opencv("edge_aware", "{mosaic}", name="OpenCV edge-aware")],
     "demosaic bilinear": [opencv("bilinear", "{mosaic}")],
-    **each("denoise", "learned bm3d nlm dct quick-dct", NL_MEANS),
+    **each("denoise", "learned learned-twice bm3d nlm dct quick-dct", NL_MEANS),
     "denoise gaussian": [opencv("gaussian", "{noisy}"), vips("gaussblur", "1.5", "{noisy}")],
     "denoise median": [opencv("median", "{noisy}")],
     "denoise bilateral": [opencv("bilateral", "{noisy}")],

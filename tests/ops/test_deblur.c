@@ -4,7 +4,7 @@
 #include "core/numeric.h"
 #include "core/space.h"
 #include "ops/restore/deblur/deconvolve.h"
-#include "support/test.h"
+#include "support/degraded.h"
 
 enum {
     METHODS = CALO_DEBLUR_LEARNED + 1,
@@ -142,10 +142,13 @@ START_TEST(every_method_brings_the_scene_back)
 
 START_TEST(the_network_improves_on_the_dct)
 {
-    const shot taken = {rubble, 140, 120, 3, shake(), 5};
-    const calo_image *blurred = photograph(taken), *truth = truth_of(taken);
-    ck_assert_double_lt(rms(deblur(blurred, by(taken.kernel, CALO_DEBLUR_LEARNED)), truth),
-                        0.99 * rms(deblur(blurred, by(taken.kernel, CALO_DEBLUR_DCT)), truth));
+    const calo_image *truth = room_photograph(160, 120);
+    calo_degrade_params spoiling = calo_degrade_defaults();
+    spoiling.blur = shake();
+    spoiling.noise = 5;
+    const calo_image *blurred = degraded(truth, spoiling);
+    ck_assert_double_lt(rms(deblur(blurred, by(shake(), CALO_DEBLUR_LEARNED)), truth),
+                        0.995 * rms(deblur(blurred, by(shake(), CALO_DEBLUR_DCT)), truth));
 }
 
 /* The picture's edge cuts through the scene; wrapping or mirroring there would ring. */

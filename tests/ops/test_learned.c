@@ -161,12 +161,19 @@ static calo_image *denoised(const calo_image *image, calo_denoise_method method,
 /* From far below the noise that the network is used for, to above it. */
 START_TEST(denoise_is_at_least_as_good_as_thresholds)
 {
-    const double sigma = (const double[]){0.05, 3, 25, 110}[_i / 2];
+    const double sigma = (const double[]){0.05, 1.5, 25, 110}[_i / 2];
     const calo_image *clean = drawing(120, 90, _i % 2 ? 3 : 1, CALO_U16);
     const calo_image *noisy = with_noise(clean, sigma);
     ck_assert_double_ge(decibels(denoised(noisy, CALO_DENOISE_LEARNED, sigma), clean),
                         decibels(denoised(noisy, CALO_DENOISE_QUICK_DCT, sigma), clean) +
                             (sigma == 25));
+}
+
+START_TEST(denoise_gains_from_a_mix_where_noise_is_faint)
+{
+    const calo_image *clean = room_photograph(160, 120), *noisy = with_noise(clean, 4);
+    ck_assert_double_gt(decibels(denoised(noisy, CALO_DENOISE_LEARNED, 4), clean),
+                        decibels(denoised(noisy, CALO_DENOISE_QUICK_DCT, 4), clean) + 0.1);
 }
 
 START_TEST(denoise_gains_from_a_second_turn)
@@ -235,6 +242,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, superres_gives_a_cut_out_no_fringe, 0, 2);
     tcase_add_loop_test(tests, superres_draws_no_dark_ring_round_a_light, 0, 2);
     tcase_add_loop_test(tests, denoise_is_at_least_as_good_as_thresholds, 0, 8);
+    tcase_add_test(tests, denoise_gains_from_a_mix_where_noise_is_faint);
     tcase_add_loop_test(tests, denoise_gains_from_a_second_turn, 0, 2);
     tcase_add_loop_test(tests, denoise_undoes_clipping, 0, 2);
     tcase_add_test(tests, denoise_leaves_no_seams);

@@ -4,6 +4,7 @@
 
 #include <calotype/degrade.h>
 
+#include "scene.h"
 #include "support/test.h"
 
 #define EACH_PIXEL(image, x, y)                    \
@@ -15,6 +16,15 @@ static inline calo_image *degraded(const calo_image *image, calo_degrade_params 
     calo_result result;
     OK(calo_degrade(ctx, image, &params, &result));
     return keep_result(&result);
+}
+
+/* The sample room, as a camera without noise shows it. */
+static inline calo_image *room_photograph(int width, int height)
+{
+    calo_image *radiance, *frame;
+    OK(scene_radiance(ctx, width, height, SCENE_FINE, &radiance));
+    OK(camera_shoot(ctx, keep(radiance), (camera_settings){0.5, .clip = 1}, &frame));
+    return keep(frame);
 }
 
 /* Gaussian noise on the stored values. `sigma` is of 255. */

@@ -5,10 +5,10 @@
 #include "ops/restore/denoise/noise.h"
 
 /* These are tuned. */
-static const float caution = 0.025f;     /* the blur's power below which little is deconvolved */
-static const float amplification = 3.3f; /* of the noise, by that deconvolution */
+static const float caution = 0.035f;     /* the blur's power below which little is deconvolved */
+static const float amplification = 2.6f; /* of the noise, by that deconvolution */
 static const float strongest_noise = 10.f / 255; /* before that; more is scaled down */
-static const float trust = 0.9f;       /* the share of the network's detail that is used */
+static const float trust = 0.6f;       /* the share of the network's detail that is used */
 static const float least_known = 0.9f; /* of the samples that bear on a pixel, for it to get any */
 
 /* A display's curve, kept clear of black and white, where the network expects clipping. */

@@ -12,8 +12,11 @@ enum {
     SHORTEST_TILE = 240, /* for a small picture, which would otherwise get one thread */
 };
 
-/* Outside this range of noise, thresholds do better. Found on the held-out photographs. */
-static const float faintest = 1.f / 255, strongest = 80.f / 255;
+/* Outside this range of noise, thresholds alone do better. Where it is faint they err otherwise
+ * than the network, so a mix beats both. All were found on the held-out photographs. */
+static const float faintest = 2.f / 255, strongest = 80.f / 255;
+static const float faintest_mix = 0.48f, mix_fall = 0.13f; /* for each doubling of the noise */
+static const float least_mix = 0.1f;                       /* that is worth its time */
 
 /* Each map is the RMS over some levels, in luma or in both chromas. */
 static const struct {
@@ -24,6 +27,7 @@ typedef struct denoising {
     const calo_network *network;
     calo_noisy noisy;
     calo_noise maps; /* in luma, one to a level */
+    float mix;       /* the share of what `to` holds already */
     calo_image *to;
 } denoising;
 
@@ -44,6 +48,18 @@ static void fetch(calo_tile *tile, const void *data, calo_rect strip, const calo
         calo_noise_lookup(&job->maps, map, 0, brightness, maps[map]);
 }
 
+static void mix_in_thresholds(calo_tile *tile, const denoising *job, const calo_block *block)
+{
+    calo_noisy thresholded = job->noisy;
+    thresholded.image = job->to;
+    const calo_block other = calo_noisy_load(tile, &thresholded, block->area);
+    for (int c = 0; c < block->colours; c++)
+        CALO_EACH_VECTOR (x, y, block->area)
+            vf_put(block->colour[c], x, y,
+                   vf_lerp(vf_at(block->colour[c], x, y), vf_at(other.colour[c], x, y),
+                           vf_splat(job->mix)));
+}
+
 static void deliver(calo_tile *tile, const void *data, calo_rect strip, const calo_plane *outputs)
 {
     const denoising *job = data;
@@ -51,6 +67,8 @@ static void deliver(calo_tile *tile, const void *data, calo_rect strip, const ca
     part.area = calo_rect_clip(calo_denoiser_pixels(strip), job->to->width, job->to->height);
     calo_block block = calo_noisy_load(tile, &job->noisy, part.area);
     calo_denoiser_correct(outputs, &block);
+    if (job->mix > 0)
+        mix_in_thresholds(tile, job, &block);
     calo_noisy_store(&part, &job->noisy, &block, job->to);
 }
 
@@ -86,6 +104,16 @@ static float tabulate_maps(const calo_noise *noise, int colours, calo_noise *map
     return highest;
 }
 
+/* It would take the stage's progress to its end, with most of the work still to come. */
+static calo_status threshold_unseen(calo_context *ctx, const calo_noisy *noisy, calo_image *to)
+{
+    calo_settings *settings = calo_context_settings(ctx), usual = *settings;
+    settings->progress = NULL;
+    const calo_status status = calo_denoise_quick_dct(ctx, noisy, to);
+    *settings = usual;
+    return status;
+}
+
 static calo_status denoise(calo_context *ctx, const calo_noisy *noisy, int turns, calo_image *to)
 {
     const int colours = calo_colours(noisy->image);
@@ -94,6 +122,11 @@ static calo_status denoise(calo_context *ctx, const calo_noisy *noisy, int turns
     const float highest = tabulate_maps(&noisy->noise, colours, &job.maps);
     if (highest < faintest || highest > strongest)
         return calo_denoise_quick_dct(ctx, noisy, to);
+    const float mix = faintest_mix - mix_fall * log2f(highest / faintest);
+    if (mix >= least_mix) {
+        CALO_TRY(threshold_unseen(ctx, noisy, to));
+        job.mix = mix;
+    }
 
     CALO_SCOPED calo_network *network = NULL;
     CALO_TRY(calo_denoiser_load(ctx, colours, turns, &network));
