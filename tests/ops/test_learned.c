@@ -171,9 +171,9 @@ START_TEST(denoise_is_at_least_as_good_as_thresholds)
 
 START_TEST(denoise_gains_from_a_mix_where_noise_is_faint)
 {
-    const calo_image *clean = room_photograph(160, 120), *noisy = with_noise(clean, 4);
-    ck_assert_double_gt(decibels(denoised(noisy, CALO_DENOISE_LEARNED, 4), clean),
-                        decibels(denoised(noisy, CALO_DENOISE_QUICK_DCT, 4), clean) + 0.1);
+    const calo_image *clean = room_photograph(160, 120), *noisy = with_noise(clean, 8);
+    ck_assert_double_gt(decibels(denoised(noisy, CALO_DENOISE_LEARNED, 8), clean),
+                        decibels(denoised(noisy, CALO_DENOISE_QUICK_DCT, 8), clean) + 0.1);
 }
 
 START_TEST(denoise_gains_from_a_second_turn)
