@@ -14,7 +14,7 @@ static const calo_choice methods[] = {
     {"best", CALO_SUPERRES_DEEP},
     {"learned", CALO_SUPERRES_LEARNED, "a small built-in network: crisp edges, no ringing"},
     {"deep", CALO_SUPERRES_DEEP,
-     "a larger network, at ten times the work: cleaner lines and patterns"},
+     "a larger network, at twelve times the work: cleaner lines and patterns"},
     {"bicubic", CALO_SUPERRES_BICUBIC, "the baseline of the papers"},
     {"lanczos", CALO_SUPERRES_LANCZOS, "three lobes: a little sharper"},
     {"backprojection", CALO_SUPERRES_BACKPROJECTION,
@@ -47,7 +47,7 @@ static calo_status enlarge(calo_context *ctx, const calo_image *from, calo_super
         return CALO_DISPATCH(calo_enlarge_by_network)(ctx, from, calo_superres_small_weights, 1,
                                                       to);
     case CALO_SUPERRES_DEEP:
-        return CALO_DISPATCH(calo_enlarge_by_network)(ctx, from, calo_superres_large_weights, 3,
+        return CALO_DISPATCH(calo_enlarge_by_network)(ctx, from, calo_superres_large_weights, 4,
                                                       to);
     default:
         return CALO_DISPATCH(calo_enlarge_by_backprojection)(ctx, from, to);
