@@ -2,6 +2,7 @@
 
 #include "core/space.h"
 #include "core/text.h"
+#include "ops/hdr/bracket/response.h"
 #include "support/bracket.h"
 #include "support/terrain.h"
 
@@ -78,17 +79,40 @@ START_TEST(a_sensor_that_clips_below_white_leaves_no_cast)
 }
 END_TEST
 
-START_TEST(fog_on_film_is_taken_off)
+static double fog_of(int colour)
 {
-    calo_image *truth = room(WIDTH, HEIGHT);
-    calo_frames frames = bracket_of(truth);
+    return 0.05 + 0.02 * colour;
+}
+
+static calo_frames fogged(calo_frames frames)
+{
     for (int i = 0; i < frames.count * WIDTH * HEIGHT * 3; i++) {
         calo_image *frame = (calo_image *)frames.images[i / (WIDTH * HEIGHT * 3)];
         int c = i % 3, x = i / 3 % WIDTH, y = i / 3 / WIDTH % HEIGHT;
-        double fog = 0.05 + 0.02 * c;
-        set_sample(frame, x, y, c, fog + (1 - fog) * sample_at(frame, x, y, c));
+        set_sample(frame, x, y, c, fog_of(c) + (1 - fog_of(c)) * sample_at(frame, x, y, c));
     }
-    ck_assert_double_lt(stops_error(merged(frames, NULL), truth), 0.08);
+    return frames;
+}
+
+START_TEST(fog_on_film_is_taken_off)
+{
+    calo_image *truth = room(WIDTH, HEIGHT);
+    ck_assert_double_lt(stops_error(merged(fogged(bracket_of(truth)), NULL), truth), 0.08);
+}
+END_TEST
+
+START_TEST(fog_is_found_between_distant_frames)
+{
+    calo_image *truth = room(WIDTH, HEIGHT);
+    const calo_image *frames[] = {shoot(truth, camera_defaults(1.0 / 1024)),
+                                  shoot(truth, camera_defaults(1.0 / 8))};
+    calo_merge_params params = calo_merge_defaults();
+    params.save_response = true;
+    merged(fogged((calo_frames){frames, 2}), &params);
+    calo_response response;
+    OK(calo_response_read(ctx, (const char *)result.extras[0].text->data, &response));
+    for (int c = 0; c < 3; c++)
+        ck_assert_double_eq_tol(response.levels.black[c], fog_of(c), 0.01);
 }
 END_TEST
 
@@ -407,6 +431,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, neither_order_nor_threads_change_the_result);
     tcase_add_test(tests, a_sensor_that_clips_below_white_leaves_no_cast);
     tcase_add_test(tests, fog_on_film_is_taken_off);
+    tcase_add_test(tests, fog_is_found_between_distant_frames);
     tcase_add_loop_test(tests, a_wrong_time_is_corrected_from_the_pixels, 3, 6);
     tcase_add_test(tests, aperture_and_iso_count_where_every_frame_states_them);
     tcase_add_test(tests, missing_exposures_are_estimated);

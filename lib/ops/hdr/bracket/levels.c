@@ -67,14 +67,31 @@ static float span_of(const calo_bracket *bracket)
     return highest > 1e-6f && highest < 0.125f ? 2 * highest : 1;
 }
 
-/* Film fog, or a sensor's offset: the shadows of the two darkest frames stand at one level. */
-static float black_level(const tally *darkest, const tally *next)
+/* Black is raised by film's fog, or a sensor's offset. These shares of a frame lie below its
+ * shadows, and below its midtones. */
+static const float shadows = 0.15f, midtones = 0.6f;
+
+/* Whether a bin is no higher than the darkest frame's shadows, and those are raised. */
+static bool is_fog(const tally *darkest, int bin)
 {
-    const float shadows = 0.15f;
-    const int one_code = BINS / 256;
-    int black = quantile_bin(darkest, shadows), lifted = quantile_bin(next, shadows) - black;
-    bool raised = black > 4 * one_code && black < BINS / 4;
-    return raised && lifted <= one_code + black / 16 ? (float)black / BINS : 0;
+    const int one_code = BINS / 256, black = quantile_bin(darkest, shadows);
+    return black > 4 * one_code && black < BINS / 4 && bin <= black + one_code + black / 16;
+}
+
+/* Tones that the next frame tells well apart are all at one raised level in the darkest. */
+static bool is_mostly_fog(const tally *darkest, const tally *next)
+{
+    return is_fog(darkest, quantile_bin(darkest, midtones)) &&
+           2 * quantile_bin(next, midtones) > 3 * quantile_bin(next, shadows);
+}
+
+/* The shadows of the two darkest frames stand at one level. Frames that are far apart do not show
+ * that, but then the darkest is `mostly_fog` in some colour. */
+static float black_level(const tally *darkest, const tally *next, bool mostly_fog)
+{
+    const int black = quantile_bin(darkest, shadows);
+    return is_fog(darkest, mostly_fog ? black : quantile_bin(next, shadows)) ? (float)black / BINS
+                                                                             : 0;
 }
 
 /* Clipped values pile up in the brightest frame, with nothing above them but a codec's overshoot.
@@ -99,7 +116,7 @@ calo_levels calo_bracket_levels(const calo_bracket *bracket)
     const float span = span_of(bracket);
     tally darkest[3], next[3], brightest[3];
     /* Between frames of one exposure, a level that does not move is only a plain surface. */
-    bool first_step = false, any_step = false;
+    bool first_step = false, any_step = false, mostly_fog = false;
     float highest = 0;
     for (int c = 0; c < colours; c++) {
         darkest[c] = count_values(&bracket->frame[0], c, span);
@@ -107,13 +124,14 @@ calo_levels calo_bracket_levels(const calo_bracket *bracket)
         brightest[c] = count_values(&bracket->frame[last], c, span);
         first_step |= is_brighter(&next[c], &darkest[c]);
         any_step |= is_brighter(&brightest[c], &darkest[c]);
+        mostly_fog |= is_mostly_fog(&darkest[c], &next[c]);
         highest = calo_maxf(highest, brightest[c].highest);
     }
 
     calo_levels levels = {.white = 1};
     for (int c = 0; c < colours; c++) {
         if (first_step)
-            levels.black[c] = span * black_level(&darkest[c], &next[c]);
+            levels.black[c] = span * black_level(&darkest[c], &next[c], mostly_fog);
         /* A colour that the scene lacks piles up too, but far below the others. */
         float white = any_step ? white_level(&brightest[c], span) : 1;
         if (white > 0.75f * highest)
