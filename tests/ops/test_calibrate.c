@@ -1,4 +1,5 @@
 #include <calotype/calibrate.h>
+#include <calotype/geometry.h>
 #include <stdio.h>
 
 #include "ops/chessboard.h"
@@ -157,6 +158,33 @@ START_TEST(a_turned_photograph_counts_as_the_sensor_saw_it)
     NOTICED("5 views fit");
 }
 
+START_TEST(warps_of_one_picture_are_views_of_their_own)
+{
+    const camera pinhole = {320, 240, 280, 159.5, 119.5};
+    const calo_image *flat = photograph(&pinhole, (staging){18});
+    const double leans[][2] = {{0.4, 0}, {-0.4, 0}, {0, 0.4}, {0.3, -0.3}};
+    set all = {0};
+    for (int i = 0; i < CALO_COUNT(leans); i++) {
+        /* The board turns about its middle, one focal length from the camera. */
+        const double a = leans[i][0], b = leans[i][1], f = pinhole.f;
+        const calo_homography turn = {
+            {{cos(a), sin(a) * sin(b), 0}, {0, cos(b), 0}, {-sin(a) / f, cos(a) * sin(b) / f, 1}}};
+        const calo_homography in = calo_homography_scale_shift(1, -pinhole.cx, -pinhole.cy),
+                              out = calo_homography_scale_shift(1, pinhole.cx, pinhole.cy);
+        calo_homography map = calo_homography_compose(&in, &turn);
+        map = calo_homography_compose(&map, &out);
+        calo_warp_params params = calo_warp_defaults();
+        params.background = (calo_numbers){1, {128}};
+        params.matrix.count = 9;
+        memcpy(params.matrix.values, map.m, sizeof map.m);
+        calo_result result;
+        OK(calo_warp(ctx, flat, &params, &result));
+        add(&all, keep_result(&result));
+    }
+    ck_assert_double_eq_tol(lens_of(&all, calo_calibrate_defaults()).camera.fx, pinhole.f, 3);
+    NOTICED("warps of one picture");
+}
+
 START_TEST(a_wrong_board_size_gets_the_right_one)
 {
     const set all = shoot(&normal);
@@ -237,6 +265,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_profile_names_the_camera_but_no_folder);
     tcase_add_loop_test(tests, a_view_that_cannot_serve_is_skipped, 0, 6);
     tcase_add_test(tests, a_turned_photograph_counts_as_the_sensor_saw_it);
+    tcase_add_test(tests, warps_of_one_picture_are_views_of_their_own);
     tcase_add_test(tests, a_wrong_board_size_gets_the_right_one);
     tcase_add_loop_test(tests, views_that_cannot_determine_the_camera_are_refused, 0, 2);
     tcase_add_test(tests, fetched_photographs_are_not_all_held_and_threads_change_nothing);

@@ -5,7 +5,6 @@
 
 #include "core/text.h"
 #include "core/tiles.h"
-#include "ops/lens/model.h"
 
 /* A part of a board serves if it has this many corners, and this share of the whole. Less may be
  * some other pattern. */
@@ -55,9 +54,11 @@ static calo_status take_notes(calo_context *ctx, const viewing *job, int index)
     forget(notes);
     CALO_TRY(calo_frames_fetch(ctx, job->frames, index, &photo));
     CALO_TRY(CALO_DISPATCH(calo_find_board)(ctx, photo, job->survey->size, &notes->board));
-    const calo_origin origin = calo_origin_of(photo);
+    notes->origin = calo_origin_of(photo);
+    notes->given_width = photo->width;
+    notes->given_height = photo->height;
     for (int i = 0; i < notes->board.count; i++)
-        notes->board.corners[i].at = calo_as_taken(&origin, notes->board.corners[i].at);
+        notes->board.corners[i].at = calo_as_taken(&notes->origin, notes->board.corners[i].at);
     const calo_history history = calo_history_of(photo);
     notes->width = history.width;
     notes->height = history.height;
@@ -161,6 +162,52 @@ static void skip_other_boards(calo_context *ctx, calo_survey *survey)
     }
 }
 
+/* Views that were made, not taken. */
+
+static bool has_corner_at(const calo_board *board, calo_point at)
+{
+    const double near = 1; /* pixels */
+    for (int i = 0; i < board->count; i++)
+        if (hypot(board->corners[i].at.x - at.x, board->corners[i].at.y - at.y) < near)
+            return true;
+    return false;
+}
+
+/* Whether some pictures have a history, and it takes every board back to one place. */
+static bool are_warps_of_one(const calo_survey *survey)
+{
+    const calo_photo_notes *const end = survey->photos + survey->count;
+    const calo_board *fullest = &survey->photos->board;
+    bool warped = false;
+    for (const calo_photo_notes *photo = survey->photos; photo < end; photo++) {
+        warped |= !calo_homography_is_identity(&photo->origin.map);
+        fullest = photo->board.count > fullest->count ? &photo->board : fullest;
+    }
+    for (const calo_photo_notes *photo = survey->photos; warped && photo < end; photo++) {
+        int shared = 0;
+        for (int i = 0; i < photo->board.count; i++)
+            shared += has_corner_at(fullest, photo->board.corners[i].at);
+        if (2 * shared <= photo->board.count)
+            return false;
+    }
+    return warped && survey->count > 1;
+}
+
+static void take_as_given(calo_context *ctx, calo_survey *survey)
+{
+    calo_report(ctx, CALO_NOTICE,
+                "all the views are warps of one picture, so the profile describes the warps and "
+                "not a lens");
+    for (calo_photo_notes *photo = survey->photos; photo < survey->photos + survey->count;
+         photo++) {
+        photo->width = photo->given_width;
+        photo->height = photo->given_height;
+        for (int i = 0; i < photo->board.count; i++)
+            photo->board.corners[i].at =
+                calo_from_taken(&photo->origin, photo->board.corners[i].at);
+    }
+}
+
 /* The camera's settings. */
 
 static bool same_size(const calo_photo_notes *a, const calo_photo_notes *b)
@@ -220,6 +267,8 @@ calo_status calo_survey_photos(calo_context *ctx, calo_frames photos, calo_board
     CALO_TRY(view_all(ctx, (viewing){photos, made}));
     CALO_TRY(settle_size(ctx, made));
     skip_other_boards(ctx, made);
+    if (are_warps_of_one(made))
+        take_as_given(ctx, made);
     skip_other_settings(ctx, made);
     *survey = CALO_TAKE(made);
     return CALO_OK;

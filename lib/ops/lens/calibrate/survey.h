@@ -4,6 +4,7 @@
 
 #include "core/operation.h"
 #include "ops/lens/calibrate/board.h"
+#include "ops/lens/model.h"
 
 /* All that is kept of a photograph. The size and the corners are as the sensor saw them. */
 typedef struct calo_photo_notes {
@@ -11,6 +12,8 @@ typedef struct calo_photo_notes {
     calo_shot shot;
     int width, height;
     calo_board board;
+    calo_origin origin;            /* the way from the picture as it was given, */
+    int given_width, given_height; /* at this size */
 } calo_photo_notes;
 
 /* A block for CALO_SCOPED. */
