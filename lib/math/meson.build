@@ -1,4 +1,5 @@
 sources += files(
+  'copy.c',
   'fft.c',
   'histogram.c',
   'history.c',

@@ -1,26 +1,16 @@
 #include <calotype/edit.h>
 
-#include "core/block.h"
+#include "core/convert.h"
 #include "core/operation.h"
-
-static void copy_tile(calo_tile *tile, const void *data)
-{
-    const calo_view *views = data;
-    calo_block block = CALO_DISPATCH(calo_block_load)(tile, views[0], tile->area);
-    CALO_DISPATCH(calo_block_store)(tile, views[1], &block);
-}
 
 static calo_status run(calo_context *ctx, calo_frames inputs, const void *params,
                        calo_result *result)
 {
     (void)params;
     const calo_image *image = inputs.images[0];
-    if (image->type != CALO_F32)
-        return calo_image_share(ctx, image, &result->image);
     /* Only floats can hold NaN, which no operation passes on. */
-    CALO_TRY(calo_image_like(ctx, image, (calo_layout){.type = CALO_F32}, &result->image));
-    const calo_view views[] = {{image}, {result->image}};
-    return calo_tiles(ctx, &(calo_job){image->width, image->height, copy_tile, views});
+    return (image->type == CALO_F32 ? calo_image_finite : calo_image_share)(ctx, image,
+                                                                            &result->image);
 }
 
 const calo_op calo_convert_op = {

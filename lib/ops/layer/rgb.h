@@ -1,62 +1,9 @@
-/* A vector of pixels' colours, for files in `simd_sources`. Grey has three alike. */
+/* Colours, alphas and trimaps within a tile, for files in `simd_sources`. */
 #ifndef CALO_OPS_LAYER_RGB_H
 #define CALO_OPS_LAYER_RGB_H
 
-#include "core/block.h"
-#include "core/simd.h"
+#include "math/rgb.h"
 #include "math/shrink.h"
-
-typedef struct rgb {
-    vf c[3];
-} rgb;
-
-VF_INLINE calo_plane rgb_plane(const calo_block *block, int channel)
-{
-    return block->colour[calo_mini(channel, block->colours - 1)];
-}
-
-VF_INLINE rgb rgb_at(const calo_block *block, int x, int y)
-{
-    return (rgb){{vf_at(rgb_plane(block, 0), x, y), vf_at(rgb_plane(block, 1), x, y),
-                  vf_at(rgb_plane(block, 2), x, y)}};
-}
-
-VF_INLINE rgb rgb_splat(const float colour[3])
-{
-    return (rgb){{vf_splat(colour[0]), vf_splat(colour[1]), vf_splat(colour[2])}};
-}
-
-VF_INLINE rgb rgb_minus(rgb a, rgb b)
-{
-    return (rgb){{a.c[0] - b.c[0], a.c[1] - b.c[1], a.c[2] - b.c[2]}};
-}
-
-VF_INLINE vf rgb_dot(rgb a, rgb b)
-{
-    return a.c[0] * b.c[0] + a.c[1] * b.c[1] + a.c[2] * b.c[2];
-}
-
-VF_INLINE vf rgb_mean(rgb a)
-{
-    return (a.c[0] + a.c[1] + a.c[2]) * (1.f / 3);
-}
-
-VF_INLINE vf rgb_highest(rgb a)
-{
-    return vf_max(a.c[0], vf_max(a.c[1], a.c[2]));
-}
-
-VF_INLINE vf rgb_lowest(rgb a)
-{
-    return vf_min(a.c[0], vf_min(a.c[1], a.c[2]));
-}
-
-/* Squared. */
-VF_INLINE vf rgb_distance(rgb a, rgb b)
-{
-    const rgb apart = rgb_minus(a, b);
-    return rgb_dot(apart, apart);
-}
 
 /* An area of a one-channel picture. */
 VF_INLINE calo_plane load_grey(calo_tile *tile, const calo_image *image, calo_rect area)

@@ -2,8 +2,9 @@
  * photograph no longer shows. So small clipped spots get their light back. Large ones, such as
  * paper or an overcast sky, are left alone: they would eat into all that stands before them. */
 #include "math/blur.h"
+#include "math/rgb.h"
+#include "math/shrink.h"
 #include "ops/depth/defocus/lens.h"
-#include "ops/depth/planes.h"
 
 /* Light from here up to 1 is taken to be more and more surely clipped. */
 static const float nearly_white = 0.85f;
@@ -21,7 +22,7 @@ static const float sharp = 1, blurred = 6;
 /* One channel alone may be a coloured lamp, but as well bright paint. */
 VF_INLINE vf clipped_at(const calo_block *block, int x, int y)
 {
-    return vf_smoothstep(rgb_brightest(rgb_at(block, x, y)), nearly_white, 1) *
+    return vf_smoothstep(rgb_highest(rgb_at(block, x, y)), nearly_white, 1) *
            vf_clamp(rgb_mean(rgb_at(block, x, y)), 0, 1);
 }
 
@@ -40,7 +41,7 @@ static void census_tile(calo_tile *tile, const void *data)
         calo_block_load(tile, (calo_view){job->image, CALO_PREMULTIPLIED}, source);
     CALO_EACH_VECTOR (x, y, source)
         vf_put(block.colour[0], x, y,
-               vf_smoothstep(rgb_brightest(rgb_at(&block, x, y)), dim, nearly_white));
+               vf_smoothstep(rgb_highest(rgb_at(&block, x, y)), dim, nearly_white));
     calo_shrink_plane(tile, block.colour[0], factor,
                       calo_plane_crop(job->crowding->plane, tile->area));
 }

@@ -6,10 +6,10 @@
  * is shared between the two layers around its radius, so slopes show no steps; and what a blurred
  * foreground uncovers, which the paper leaves out, is the blur of what lies behind it. */
 #include "ops/depth/defocus/layers.h"
+#include "math/shrink.h"
+#include "math/totals.h"
 
 #include <stdlib.h>
-
-#include "ops/depth/planes.h"
 
 /* A layer is not continued from less than this share of the aperture. */
 static const float least_share = 0.05f;

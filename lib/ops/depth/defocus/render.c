@@ -3,8 +3,9 @@
  * own part of every band. So the cost of a pixel does not grow with the radius. */
 #include <stdlib.h>
 
+#include "math/shrink.h"
+#include "math/totals.h"
 #include "ops/depth/defocus/layers.h"
-#include "ops/depth/planes.h"
 
 enum {
     NARROW = 1, /* the bands up to here, on either side, are gathered by each tile */

@@ -7,7 +7,6 @@
 #include "math/blur.h"
 #include "math/shrink.h"
 #include "ops/depth/map.h"
-#include "ops/depth/planes.h"
 
 static const float hole = -1;
 

@@ -4,9 +4,9 @@
  * The paper has only opaque display pictures of one size. Here radiance is blended under a display
  * gamma, lest each highlight ring itself with black; a near cut-out lies on mid grey, so that its
  * outline is detail and its hidden pixels are not; and detail fades where the near picture ends. */
-#include "core/simd.h"
 #include "math/blur.h"
 #include "math/resample.h"
+#include "math/rgb.h"
 #include "ops/edit/hybrid/parts.h"
 
 static const float display_gamma = 2.2f, mid_grey = 0.5f;
@@ -21,22 +21,9 @@ typedef struct blending {
     calo_luminance luma;
 } blending;
 
-/* A pixel's colours, of which grey has three alike. */
-typedef struct rgb {
-    vf c[3];
-} rgb;
-
-VF_INLINE rgb rgb_at(const calo_block *block, int x, int y)
-{
-    const int last = block->colours - 1;
-    return (rgb){{vf_at(block->colour[0], x, y), vf_at(block->colour[last / 2], x, y),
-                  vf_at(block->colour[last], x, y)}};
-}
-
 VF_INLINE vf luma_of(const blending *job, rgb colour)
 {
-    const float *weight = job->luma.weight;
-    return weight[0] * colour.c[0] + weight[1] * colour.c[1] + weight[2] * colour.c[2];
+    return rgb_weighted(colour, job->luma.weight);
 }
 
 static void lay_on_grey(const calo_block *block)

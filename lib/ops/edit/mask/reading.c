@@ -2,8 +2,7 @@
  *
  * A JPEG's ringing is left in: it cannot be told from faint detail that was meant, such as hair,
  * and it does not reach half grey. */
-#include "core/block.h"
-#include "core/simd.h"
+#include "math/rgb.h"
 #include "ops/edit/mask/conform.h"
 
 /* Within this of 0 or 1, a sample passes for black or white. It allows for a poor JPEG. */
@@ -24,16 +23,9 @@ typedef struct pixels {
 
 VF_INLINE pixels pixels_at(const calo_block *block, int x, int y)
 {
-    vf first = vf_at(block->colour[0], x, y);
-    pixels p = {first, first, vf_splat(1)};
-    for (int c = 1; c < block->colours; c++) {
-        vf sample = vf_at(block->colour[c], x, y);
-        p.darkest = vf_min(p.darkest, sample);
-        p.brightest = vf_max(p.brightest, sample);
-    }
-    if (block->alpha.data)
-        p.alpha = vf_at(block->alpha, x, y);
-    return p;
+    const rgb colour = rgb_at(block, x, y);
+    return (pixels){rgb_lowest(colour), rgb_highest(colour),
+                    block->alpha.data ? vf_at(block->alpha, x, y) : vf_splat(1)};
 }
 
 /* Black and white count only where they are visible. */

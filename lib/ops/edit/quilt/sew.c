@@ -5,6 +5,7 @@
  * the last of each row and column also overlap the first. search.c has those of the search. */
 #include "core/random.h"
 #include "core/simd.h"
+#include "math/copy.h"
 #include "ops/edit/quilt/parts.h"
 
 /* The paper's schedule for a target: each pass has smaller blocks, and heeds the texture more. */
@@ -197,23 +198,12 @@ static void copy_tile(calo_tile *tile, const void *data)
     }
 }
 
-/* Loading and storing leaves good samples as they are, and makes the others finite. */
-static void convert_tile(calo_tile *tile, const void *data)
-{
-    const copy_job *job = data;
-    const calo_block block =
-        calo_block_load(tile, (calo_view){job->texture, CALO_STORED}, tile->area);
-    calo_block_store(tile, (calo_view){job->result, CALO_STORED}, &block);
-}
-
 static calo_status copy_pixels(calo_context *ctx, const calo_image *texture, const origin *origins,
                                calo_image *result)
 {
     CALO_SCOPED calo_image *converted = NULL;
-    CALO_TRY(calo_image_like(ctx, texture, (calo_layout){.type = result->type}, &converted));
-    copy_job job = {texture, NULL, converted};
-    CALO_TRY(calo_tiles(ctx, &(calo_job){texture->width, texture->height, convert_tile, &job}));
-    job = (copy_job){converted, origins, result};
+    CALO_TRY(calo_copy_for_result(ctx, texture, &converted));
+    const copy_job job = {converted, origins, result};
     return calo_tiles(ctx, &(calo_job){result->width, result->height, copy_tile, &job});
 }
 

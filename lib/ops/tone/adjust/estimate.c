@@ -1,4 +1,5 @@
 /* What "auto" stands for in white balance, exposure and levels. */
+#include "math/copy.h"
 #include "math/illuminant.h"
 #include "math/metering.h"
 #include "math/shrink.h"
@@ -100,10 +101,7 @@ calo_status calo_light_at(calo_context *ctx, const calo_adjustment *plan, const 
                          y, calo_image_name(image), image->width, image->height);
     const calo_rect spot =
         calo_rect_clip(calo_rect_grow((calo_rect){x, y, 1, 1}, reach), image->width, image->height);
-    calo_image part = *image;
-    part.pixels = (uint8_t *)calo_image_row(image, spot.y) + spot.x * calo_pixel_size(image);
-    part.width = spot.width;
-    part.height = spot.height;
+    const calo_image part = calo_image_part(image, spot);
     CALO_SCOPED calo_image *survey = NULL;
     CALO_TRY(CALO_DISPATCH(calo_survey)(ctx, plan, &part, CALO_STAGE_BALANCE, &survey));
     for (int c = 0; c < 3; c++) {
