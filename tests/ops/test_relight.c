@@ -186,6 +186,28 @@ START_TEST(fog_grows_with_distance)
         ck_assert_double_eq_tol(sample_at(out, 50 + 100 * i, 9, 0), expected[i], 1e-4);
 }
 
+/* The map gives each pixel to one side of a slanting outline, and the photograph mixes the two. */
+START_TEST(fog_leaves_no_stairs_on_an_outline)
+{
+    const double near = _i ? 0.6 : 0.05, far = 0.3, fog = 0.9;
+    calo_image *photograph = white(), *metres = white(), *truth = white();
+    for (int y = 0; y < HEIGHT; y++)
+        for (int x = 0; x < WIDTH; x++) {
+            const double cover = fmin(fmax(y - 0.13 * x - 100, 0), 1);
+            set_sample(photograph, x, y, 0, cover * near + (1 - cover) * far);
+            set_sample(metres, x, y, 0, cover > 0.5 ? 2 : 10);
+            set_sample(truth, x, y, 0, cover * near + (1 - cover) * (far * (1 - fog) + fog));
+        }
+    calo_relight_params params = calo_relight_defaults();
+    params.depth.map = metres;
+    params.depth.polarity = CALO_NEAR_DARK;
+    params.fog = CALO_FOG_LINEAR;
+    params.fog_amount = fog;
+    params.fog_colour = "white";
+    /* Fogging each pixel as one surface would be off by over 0.3. */
+    ck_assert_double_lt(worst_error(relit(photograph, params), truth), 0.2);
+}
+
 START_TEST(strong_light_does_not_clip_a_display_picture)
 {
     calo_image *image = flat_picture(WIDTH, HEIGHT, 1, CALO_U16, 0.8);
@@ -254,6 +276,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_highlight_is_blinn_phongs);
     tcase_add_test(tests, lights_add_up_however_they_are_typed);
     tcase_add_loop_test(tests, fog_grows_with_distance, 0, 2);
+    tcase_add_loop_test(tests, fog_leaves_no_stairs_on_an_outline, 0, 2);
     tcase_add_test(tests, strong_light_does_not_clip_a_display_picture);
     tcase_add_loop_test(tests, any_size_and_type_is_taken_and_alpha_is_kept, 0, 12);
     tcase_add_test(tests, options_without_effect_get_a_notice);

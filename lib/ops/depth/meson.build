@@ -25,6 +25,7 @@ sources += files(
   'relight/lights.c',
 )
 simd_sources += files(
+  'relight/fog.c',
   'relight/normals.c',
   'relight/shade.c',
   'relight/slopes.c',

@@ -67,6 +67,10 @@ calo_status calo_normals_read(calo_context *ctx, const calo_image *file,
                               const calo_image *photograph, calo_normals_green *green,
                               calo_map **map) CALO_PER_ISA(calo_normals_read);
 
+/* The tile's light seen through the fog, from light and nearness that have a halo of 1. */
+calo_block calo_add_fog(calo_tile *tile, const calo_set *set, const calo_block *light,
+                        calo_plane nearness) CALO_PER_ISA(calo_add_fog);
+
 calo_status calo_shade_set(calo_context *ctx, const calo_set *set, const calo_image *result)
     CALO_PER_ISA(calo_shade_set);
 

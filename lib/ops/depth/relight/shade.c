@@ -1,7 +1,7 @@
 /* Shading: the photograph is taken for the surfaces' colour. */
 #include "math/blinn_phong.h"
 #include "math/blur.h"
-#include "ops/depth/planes.h"
+#include "math/rgb.h"
 #include "ops/depth/relight/set.h"
 
 /* A lamp has a size, so nothing gets more than this many times its strength. */
@@ -77,11 +77,11 @@ VF_INLINE blinn_phong_terms lit_by(const calo_light_source *light, const surface
 /* A display picture has no room above white, so what light adds is eased in towards it. */
 VF_INLINE rgb ease_in(rgb old, rgb lit)
 {
-    const vf before = vf_clamp(rgb_brightest(old), 0, 1),
-             added = vf_at_least(rgb_brightest(lit) - rgb_brightest(old), 0);
+    const vf before = vf_clamp(rgb_highest(old), 0, 1),
+             added = vf_at_least(rgb_highest(lit) - rgb_highest(old), 0);
     const vf room = 1 - before,
              eased = added * room / vf_sqrt(room * room + added * added + 1e-12f);
-    const vf scale = 1 - (added - eased) / vf_at_least(rgb_brightest(lit), 1e-12f);
+    const vf scale = 1 - (added - eased) / vf_at_least(rgb_highest(lit), 1e-12f);
     return (rgb){{lit.c[0] * scale, lit.c[1] * scale, lit.c[2] * scale}};
 }
 
@@ -103,35 +103,26 @@ VF_INLINE rgb relit(const calo_set *set, const surface *s, rgb colour)
     return set->photograph->kind == CALO_DISPLAY ? ease_in(colour, lit) : lit;
 }
 
-/* The share of a surface's light that the fog replaces. */
-VF_INLINE vf fog_at(const calo_set *set, vf z, float log_clear)
-{
-    const vf way = vf_at_least((z - set->fog_from) / (set->fog_to - set->fog_from), 0);
-    return set->fog == CALO_FOG_LINEAR ? vf_min(way * set->fog_amount, vf_splat(1))
-                                       : 1 - vf_exp2(way * log_clear);
-}
-
 static void shade_tile(calo_tile *tile, const void *data)
 {
     const shading *job = data;
     const calo_set *set = job->set;
+    const int halo = set->fog != CALO_FOG_NONE;
+    const calo_rect area = calo_rect_grow(tile->area, halo);
     shape maps = {0};
     if (set->depth)
-        calo_map_load(tile, set->depth, tile->area, maps.depth);
+        calo_map_load(tile, set->depth, area, maps.depth);
     if (set->normals)
-        calo_map_load(tile, set->normals, tile->area, maps.normals);
-    const calo_block from =
-        calo_block_load(tile, (calo_view){set->photograph, CALO_LINEAR}, tile->area);
-    calo_block to = calo_block_new(tile, tile->area, calo_colours(job->result), false);
+        calo_map_load(tile, set->normals, area, maps.normals);
+    const calo_block from = calo_block_load(tile, (calo_view){set->photograph, CALO_LINEAR}, area);
+    calo_block to = calo_block_new(tile, area, calo_colours(job->result), false);
     to.alpha = from.alpha;
-    const float log_clear = log2f(calo_maxf(1 - set->fog_amount, 1e-3f));
-    CALO_EACH_VECTOR (x, y, tile->area) {
-        const surface s = surface_at(set, &maps, tile->area, x, y);
-        const rgb lit = relit(set, &s, rgb_at(&from, x, y));
-        const vf fog = set->fog ? fog_at(set, s.point.z, log_clear) : (vf){0};
-        for (int c = 0; c < to.colours; c++)
-            vf_put(to.colour[c], x, y, lit.c[c] * (1 - fog) + set->fog_colour[c] * fog);
+    CALO_EACH_VECTOR (x, y, area) {
+        const surface s = surface_at(set, &maps, area, x, y);
+        rgb_put(&to, x, y, relit(set, &s, rgb_at(&from, x, y)));
     }
+    if (set->fog)
+        to = calo_add_fog(tile, set, &to, maps.depth[0]);
     calo_block_store(tile, (calo_view){job->result, CALO_LINEAR}, &to);
 }
 
