@@ -1,9 +1,11 @@
 #include "ops/geometry/resampling.h"
 
+#include "math/copy.h"
 #include "math/history.h"
 #include "math/project.h"
 #include "math/rescale.h"
 #include "math/turn.h"
+#include "ops/layer/colour.h"
 
 const calo_choice calo_filter_choices[] = {
     {"lanczos-clamped", CALO_LANCZOS_CLAMPED, "sharp, without rings around highlights"},
@@ -32,10 +34,7 @@ typedef struct placement {
 /* Narrows the picture to a part of it, on the same samples. */
 static void narrow(placement *p, calo_rect part)
 {
-    calo_image *image = p->image;
-    image->pixels = (uint8_t *)calo_image_row(image, part.y) + part.x * calo_pixel_size(image);
-    image->width = part.width;
-    image->height = part.height;
+    *p->image = calo_image_part(p->image, part);
     const calo_homography shift = calo_homography_scale_shift(1, -part.x, -part.y);
     p->map = calo_homography_compose(&p->map, &shift);
 }
@@ -130,24 +129,6 @@ static calo_status rescale(calo_context *ctx, const placement *p, calo_filter fi
                                        (calo_view){*result, encoding});
 }
 
-static float level_of(const calo_numbers *colour, int channel)
-{
-    return (float)colour->values[channel % colour->count] / 255;
-}
-
-/* One channel of an sRGB colour, as the picture would store it. */
-static float stored_value(const calo_numbers *colour, int channel, const calo_image *image)
-{
-    if (image->kind == CALO_DATA || image->meta.assumed)
-        return level_of(colour, channel);
-    const calo_space srgb = calo_space_named(CALO_SRGB);
-    const calo_matrix to_own = calo_matrix_between(&srgb, &image->space);
-    float light = 0;
-    for (int k = 0; k < 3; k++)
-        light += to_own.m[channel][k] * calo_curve_decode(&srgb.curve, level_of(colour, k));
-    return calo_curve_encode(&image->space.curve, light);
-}
-
 static calo_backdrop backdrop_of(const calo_numbers *colour, calo_view view)
 {
     const calo_image *image = view.image;
@@ -155,10 +136,11 @@ static calo_backdrop backdrop_of(const calo_numbers *colour, calo_view view)
         return (calo_backdrop){.alpha = image->kind == CALO_DATA && !calo_has_alpha(image)};
     const bool as_stored = image->kind == CALO_DATA || view.encoding == CALO_STORED;
     calo_backdrop backdrop = {.alpha = 1};
-    for (int c = 0; c < 3; c++) {
-        const float stored = stored_value(colour, c, image);
-        backdrop.colour[c] = as_stored ? stored : calo_curve_decode(&image->space.curve, stored);
-    }
+    for (int c = 0; c < 3; c++)
+        backdrop.colour[c] = (float)colour->values[c % colour->count] / 255;
+    calo_colour_as_stored(image, backdrop.colour);
+    for (int c = 0; c < 3 && !as_stored; c++)
+        backdrop.colour[c] = calo_curve_decode(&image->space.curve, backdrop.colour[c]);
     return backdrop;
 }
 

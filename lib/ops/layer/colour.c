@@ -1,11 +1,11 @@
 #include "ops/layer/colour.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "core/numeric.h"
 #include "core/space.h"
-#include "ops/edit/shape/terms.h"
 
 static const struct {
     const char *name, *hex;
@@ -29,44 +29,57 @@ static bool read_levels(calo_span text, float srgb[3])
     return count == 1 || count == 3;
 }
 
-static bool read_srgb(calo_context *ctx, calo_span text, float srgb[3])
+bool calo_parse_hex_colour(calo_span text, float srgb[3])
+{
+    const int hash = text.start[0] == '#', length = text.length - hash;
+    if ((length != 3 && length != 6) ||
+        (int)strspn(text.start + hash, "0123456789abcdefABCDEF") < length)
+        return false;
+    for (int c = 0; c < 3; c++) {
+        const char *digits = text.start + hash + c * length / 3;
+        srgb[c] = strtol((char[]){digits[0], digits[length / 6], 0}, NULL, 16) / 255.0f;
+    }
+    return true;
+}
+
+static bool read_srgb(calo_span text, float srgb[3])
 {
     for (int i = 0; i < CALO_COUNT(names); i++)
         if ((int)strlen(names[i].name) == text.length &&
             strncasecmp(text.start, names[i].name, text.length) == 0)
             text = calo_span_of(names[i].hex);
-    /* Six digits are hexadecimal even if all are decimal ones, as in 000080. */
-    const bool listed = strcspn(text.start, ", \t") < (size_t)text.length;
-    if (listed || (text.length != 6 && read_levels(text, srgb)))
-        return read_levels(text, srgb);
-    calo_step step = {0};
-    const calo_span word = {"colour:", (int)strlen("colour")};
-    if (calo_read_term(ctx, word, text, &(calo_canvas){1, 1}, &step) != CALO_OK)
-        return false;
-    memcpy(srgb, step.range.srgb, sizeof step.range.srgb);
-    return true;
+    /* Six digits are hexadecimal even if all are decimal ones, as in 000080; three never are. */
+    if (text.length == 6 && calo_parse_hex_colour(text, srgb))
+        return true;
+    const bool decimal = (int)strspn(text.start, "0123456789") >= text.length;
+    return read_levels(text, srgb) || (!decimal && calo_parse_hex_colour(text, srgb));
+}
+
+void calo_colour_as_stored(const calo_image *model, float colour[3])
+{
+    if (model->kind == CALO_DATA || model->meta.assumed)
+        return;
+    const calo_space srgb = calo_space_named(CALO_SRGB);
+    const calo_matrix to_own = calo_matrix_between(&srgb, &model->space);
+    const bool grey = colour[0] == colour[1] && colour[0] == colour[2];
+    float light[3] = {0};
+    for (int c = 0; c < 3; c++)
+        for (int k = 0; k < 3; k++) /* grey stays exactly grey */
+            light[c] +=
+                (grey ? c == k : to_own.m[c][k]) * calo_curve_decode(&srgb.curve, colour[k]);
+    for (int c = 0; c < 3; c++)
+        colour[c] = calo_curve_encode(&model->space.curve, calo_maxf(light[c], 0));
 }
 
 calo_status calo_read_colour(calo_context *ctx, const char *option, const char *text,
                              const calo_image *model, float stored[3])
 {
-    if (!read_srgb(ctx, calo_span_trim(calo_span_of(text)), stored))
+    if (!read_srgb(calo_span_trim(calo_span_of(text)), stored))
         return calo_fail(ctx, CALO_BAD_USAGE,
                          "--%s: '%s' is not a colour; give a name such as white or green, six "
                          "hexadecimal digits, or R,G,B from 0 to 255",
                          option, text);
-    if (model->kind == CALO_DATA || model->meta.assumed)
-        return CALO_OK;
-    const calo_space srgb = calo_space_named(CALO_SRGB);
-    const calo_matrix to_own = calo_matrix_between(&srgb, &model->space);
-    const bool grey = stored[0] == stored[1] && stored[0] == stored[2];
-    float light[3] = {0};
-    for (int c = 0; c < 3; c++)
-        for (int k = 0; k < 3; k++) /* grey stays exactly grey */
-            light[c] +=
-                (grey ? c == k : to_own.m[c][k]) * calo_curve_decode(&srgb.curve, stored[k]);
-    for (int c = 0; c < 3; c++)
-        stored[c] = calo_curve_encode(&model->space.curve, calo_maxf(light[c], 0));
+    calo_colour_as_stored(model, stored);
     return CALO_OK;
 }
 

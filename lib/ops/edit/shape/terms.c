@@ -2,8 +2,9 @@
 
 #include <calotype/operation.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
+
+#include "ops/layer/colour.h"
 
 /* In CIELAB units. The tolerance takes in one painted surface or a clear sky, but not its shade. */
 static const double default_tolerance = 20, default_softness = 10;
@@ -141,25 +142,11 @@ static void set_tolerance(calo_colour_range *range, double tolerance, double sof
     range->high += 0.05f;
 }
 
-/* RRGGBB or RGB, with or without a "#". */
-static bool parse_hex_colour(calo_span text, float srgb[3])
-{
-    const int hash = text.start[0] == '#', length = text.length - hash;
-    if ((length != 3 && length != 6) ||
-        (int)strspn(text.start + hash, "0123456789abcdefABCDEF") < length)
-        return false;
-    for (int c = 0; c < 3; c++) {
-        const char *digits = text.start + hash + c * length / 3;
-        srgb[c] = strtol((char[]){digits[0], digits[length / 6], 0}, NULL, 16) / 255.0f;
-    }
-    return true;
-}
-
 static calo_status build_colour(reading *r)
 {
     calo_span field;
     if (!calo_next_field(&r->rest, separators, &field) ||
-        !parse_hex_colour(field, r->step->range.srgb))
+        !calo_parse_hex_colour(field, r->step->range.srgb))
         return refuse(r, "a colour is six hexadecimal digits");
     /* Three decimal numbers would otherwise pass for a short colour, a tolerance and a softness. */
     if (field.length == 3 && strspn(field.start, "0123456789") >= 3)
