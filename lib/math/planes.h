@@ -5,7 +5,7 @@
 #include "core/image.h"
 #include "core/plane.h"
 
-/* Room for planes of one size, which are taken from it one by one. */
+/* Room for planes of one size, which are taken from it one by one. Their samples are undefined. */
 typedef struct calo_planes {
     float *storage; /* for CALO_SCOPED */
     int width, height, taken;
@@ -19,7 +19,16 @@ static inline calo_status calo_planes_new(calo_context *ctx, int width, int heig
     return planes->storage ? CALO_OK : CALO_SYSTEM_FAILURE;
 }
 
-/* The next plane, with undefined samples. It lasts as long as the storage. */
+/* The same, with every sample zero. */
+static inline calo_status calo_planes_zeroed(calo_context *ctx, int width, int height, int count,
+                                             calo_planes *planes)
+{
+    const size_t size = calo_plane_footprint(width, height) * sizeof(float);
+    *planes = (calo_planes){calo_alloc_zeroed(ctx, count, size), width, height};
+    return planes->storage ? CALO_OK : CALO_SYSTEM_FAILURE;
+}
+
+/* The next plane. It lasts as long as the storage. */
 static inline calo_plane calo_planes_take(calo_planes *planes)
 {
     const size_t floats = calo_plane_footprint(planes->width, planes->height);

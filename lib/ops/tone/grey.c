@@ -9,6 +9,7 @@
 #include "core/samples.h"
 #include "core/simd.h"
 #include "core/text.h"
+#include "math/planes.h"
 
 typedef struct grey_job {
     const calo_image *from, *to;
@@ -147,11 +148,11 @@ static void translate_sample_tile(calo_tile *tile, const void *data)
 static calo_status fit(calo_context *ctx, const calo_image *pairs, const calo_grey_method *method,
                        calo_grey_map *map)
 {
-    CALO_SCOPED calo_plane rows = {0};
-    CALO_TRY(calo_plane_new(ctx, CALO_GREY_PAIRS, 6, &rows));
+    CALO_SCOPED calo_planes planes = {0};
+    CALO_TRY(calo_planes_new(ctx, CALO_GREY_PAIRS, 2, 3, &planes));
     calo_grey_sample sample;
     for (int c = 0; c < 3; c++)
-        sample.colour[c] = calo_plane_crop(rows, (calo_rect){0, 2 * c, CALO_GREY_PAIRS, 2});
+        sample.colour[c] = calo_planes_take(&planes);
     const grey_job job = {pairs, NULL, method, map, &sample};
     CALO_TRY(calo_tiles(ctx, &(calo_job){CALO_GREY_PAIRS, 2, translate_sample_tile, &job}));
     return method->fit(ctx, &sample, map);

@@ -3,8 +3,10 @@
 #include <string.h>
 
 #include "math/blur.h"
+#include "math/copy.h"
 #include "math/fft.h"
 #include "math/mix.h"
+#include "math/planes.h"
 #include "math/pyramid.h"
 #include "math/rescale.h"
 #include "math/shrink.h"
@@ -30,16 +32,6 @@ enum {
 
 /* Black and white in a spectrum, as powers of ten of a wave's amplitude. */
 static const float faintest_wave = -5.5f, strongest_wave = -1.5f;
-
-/* A description of part of a picture, on the same samples. */
-static calo_image part_of(const calo_image *image, calo_rect area)
-{
-    calo_image part = *image;
-    part.pixels = (uint8_t *)calo_image_row(image, area.y) + area.x * calo_pixel_size(image);
-    part.width = area.width;
-    part.height = area.height;
-    return part;
-}
 
 static void whiten_tile(calo_tile *tile, const void *sheet)
 {
@@ -81,12 +73,12 @@ calo_status calo_hybrid_preview(calo_context *ctx, const calo_image *hybrid, cal
     CALO_TRY(calo_image_like(ctx, hybrid, layout, sheet));
     CALO_TRY(whiten(ctx, *sheet));
 
-    calo_image larger = part_of(*sheet, places[0]);
+    calo_image larger = calo_image_part(*sheet, places[0]);
     for (int y = 0; y < hybrid->height; y++)
         memcpy(calo_image_row(&larger, y), calo_image_row(hybrid, y),
                hybrid->width * calo_pixel_size(hybrid));
     for (int i = 1; i < count; i++) {
-        const calo_image smaller = part_of(*sheet, places[i]);
+        const calo_image smaller = calo_image_part(*sheet, places[i]);
         CALO_TRY(CALO_DISPATCH(calo_rescale)(ctx, (calo_view){&larger, CALO_PREMULTIPLIED},
                                              calo_axis_whole(larger.width, smaller.width),
                                              calo_axis_whole(larger.height, smaller.height),
@@ -97,20 +89,19 @@ calo_status calo_hybrid_preview(calo_context *ctx, const calo_image *hybrid, cal
     return CALO_OK;
 }
 
-/* A new plane with the picture's luma, smaller by `factor`. */
+/* Fills a plane that is `factor` times smaller than the picture. */
 static calo_status small_luma(calo_context *ctx, const calo_image *image, int factor,
-                              calo_plane *luma)
+                              calo_plane luma)
 {
     CALO_SCOPED calo_image *small = NULL;
     CALO_TRY(CALO_DISPATCH(calo_shrink)(ctx, (calo_view){image}, factor, &small));
-    CALO_TRY(calo_plane_new(ctx, small->width, small->height, luma));
     const calo_luminance weights = calo_space_luminance(&image->space);
-    calo_plane_fill(*luma, 0);
+    calo_plane_fill(luma, 0);
     for (int y = 0; y < small->height; y++) {
         const float *pixel = calo_image_row(small, y);
         for (int x = 0; x < small->width; x++, pixel += small->channels)
             for (int c = 0; c < 3; c++)
-                calo_row(*luma, y)[x] += weights.weight[c] * pixel[c % calo_colours(small)];
+                calo_row(luma, y)[x] += weights.weight[c] * pixel[c % calo_colours(small)];
     }
     return CALO_OK;
 }
@@ -147,24 +138,14 @@ static calo_status draw_spectrum(calo_context *ctx, calo_plane plane, calo_image
     return CALO_OK;
 }
 
-static void release_planes(void *object)
+static calo_status fill_planes(calo_context *ctx, const calo_hybrid_plan *plan,
+                               const calo_image *hybrid, int factor,
+                               const calo_plane planes[PANELS])
 {
-    const calo_plane *planes = object;
-    for (int i = 0; i < PANELS; i++)
-        calo_release(planes[i].storage);
-}
-
-static calo_status make_planes(calo_context *ctx, const calo_hybrid_plan *plan,
-                               const calo_image *hybrid, calo_plane planes[PANELS])
-{
-    const int factor = calo_pieces(calo_maxi(hybrid->width, hybrid->height), LONGEST_SPECTRUM);
-    CALO_TRY(small_luma(ctx, plan->far, factor, &planes[FAR]));
-    CALO_TRY(small_luma(ctx, plan->placed, factor, &planes[NEAR]));
-    CALO_TRY(small_luma(ctx, hybrid, factor, &planes[HYBRID]));
-    const calo_plane far = planes[FAR], near = planes[NEAR];
-    CALO_TRY(calo_plane_new(ctx, far.width, far.height, &planes[FAR_LOW]));
-    CALO_TRY(calo_plane_new(ctx, far.width, far.height, &planes[NEAR_DETAIL]));
-    const calo_plane detail = planes[NEAR_DETAIL];
+    const calo_plane far = planes[FAR], near = planes[NEAR], detail = planes[NEAR_DETAIL];
+    CALO_TRY(small_luma(ctx, plan->far, factor, far));
+    CALO_TRY(small_luma(ctx, plan->placed, factor, near));
+    CALO_TRY(small_luma(ctx, hybrid, factor, planes[HYBRID]));
     CALO_TRY(CALO_DISPATCH(calo_blur_plane)(ctx, far, plan->sigma_far / factor, planes[FAR_LOW]));
     CALO_TRY(CALO_DISPATCH(calo_blur_plane)(ctx, near, plan->sigma_near / factor, detail));
     return CALO_DISPATCH(calo_plane_mix)(ctx, (calo_mix){plan->gain, near, -plan->gain, detail},
@@ -174,17 +155,20 @@ static calo_status make_planes(calo_context *ctx, const calo_hybrid_plan *plan,
 calo_status calo_hybrid_spectra(calo_context *ctx, const calo_hybrid_plan *plan,
                                 const calo_image *hybrid, calo_image **sheet)
 {
-    CALO_SCOPED calo_plane *planes =
-        calo_alloc_object(ctx, PANELS * sizeof *planes, release_planes);
-    if (!planes)
-        return CALO_SYSTEM_FAILURE;
-    CALO_TRY(make_planes(ctx, plan, hybrid, planes));
+    const int factor = calo_pieces(calo_maxi(hybrid->width, hybrid->height), LONGEST_SPECTRUM);
+    CALO_SCOPED calo_planes room = {0};
+    CALO_TRY(calo_planes_new(ctx, calo_pieces(hybrid->width, factor),
+                             calo_pieces(hybrid->height, factor), PANELS, &room));
+    calo_plane planes[PANELS];
+    for (int i = 0; i < PANELS; i++)
+        planes[i] = calo_planes_take(&room);
+    CALO_TRY(fill_planes(ctx, plan, hybrid, factor, planes));
 
     const int side = calo_fft_size(calo_maxi(planes->width, planes->height)), gap = gap_for(side);
     CALO_TRY(calo_image_new(ctx, PANELS * (side + gap) - gap, side, 1, CALO_U8, sheet));
     CALO_TRY(whiten(ctx, *sheet));
     for (int i = 0; i < PANELS; i++)
-        CALO_TRY(draw_spectrum(ctx, planes[i],
-                               part_of(*sheet, (calo_rect){i * (side + gap), 0, side, side})));
+        CALO_TRY(draw_spectrum(
+            ctx, planes[i], calo_image_part(*sheet, (calo_rect){i * (side + gap), 0, side, side})));
     return CALO_OK;
 }

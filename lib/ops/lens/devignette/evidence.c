@@ -14,6 +14,7 @@
 #include "ops/lens/devignette/evidence.h"
 
 #include "core/simd.h"
+#include "math/planes.h"
 #include "math/shrink.h"
 #include "math/totals.h"
 
@@ -301,11 +302,11 @@ calo_status calo_evidence_add(calo_context *ctx, const calo_image *photo, calo_e
         return CALO_OK;
     CALO_SCOPED calo_image *small = NULL;
     CALO_TRY(calo_shrink(ctx, (calo_view){photo, CALO_LINEAR}, factor, &small));
-    CALO_SCOPED calo_plane stacked = {0};
-    CALO_TRY(calo_plane_new(ctx, width, height * FEATURES, &stacked));
+    CALO_SCOPED calo_planes planes = {0};
+    CALO_TRY(calo_planes_new(ctx, width, height, FEATURES, &planes));
     survey job = {.photo = photo, .small = small, .factor = factor};
     for (int i = 0; i < FEATURES; i++)
-        job.spots[i] = calo_plane_crop(stacked, (calo_rect){0, i * height, width, height});
+        job.spots[i] = calo_planes_take(&planes);
     CALO_TRY(calo_tiles(ctx, &(calo_job){width, height, describe_spots, &job, width, height}));
 
     tally sums;

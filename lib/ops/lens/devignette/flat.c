@@ -5,6 +5,7 @@
 
 #include "core/simd.h"
 #include "math/linear.h"
+#include "math/planes.h"
 #include "math/shrink.h"
 #include "math/transpose.h"
 #include "ops/lens/devignette/gain.h"
@@ -193,10 +194,10 @@ calo_status calo_divide_by_flat(calo_context *ctx, const calo_image *photo, cons
     CALO_TRY(calo_shrink(ctx, (calo_view){flat, CALO_LINEAR}, job.factor, &small));
     job.small = small;
     const int width = small->width + 2 * MARGIN, height = small->height + 2 * MARGIN;
-    CALO_SCOPED calo_plane stacked = {0};
-    CALO_TRY(calo_plane_new(ctx, width, height * job.colours, &stacked));
+    CALO_SCOPED calo_planes planes = {0};
+    CALO_TRY(calo_planes_new(ctx, width, height, job.colours, &planes));
     for (int c = 0; c < job.colours; c++)
-        job.light[c] = calo_plane_crop(stacked, (calo_rect){0, c * height, width, height});
+        job.light[c] = calo_planes_take(&planes);
     CALO_TRY(calo_tiles(ctx, &(calo_job){small->width, small->height, smooth_tile, &job,
                                          small->width, small->height}));
     CALO_TRY(meter(ctx, &job));

@@ -9,6 +9,7 @@
  * places, between which each pixel interpolates.
  *
  * The constants were set by eye, on backlit photographs and on steps of every height. */
+#include "math/planes.h"
 #include "ops/tone/adjust/pixels.h"
 
 enum {
@@ -44,21 +45,17 @@ VF_INLINE vf rung_of(rgb p, const calo_luminance *luminance)
 
 /* How many pixels of each brightness there are at each place. */
 typedef struct census {
-    float *memory; /* for CALO_SCOPED */
+    calo_planes planes; /* for CALO_SCOPED */
     calo_plane count[RUNGS], blurred[RUNGS];
     bool used[RUNGS];
 } census;
 
 static calo_status census_new(calo_context *ctx, int width, int height, census *counts)
 {
-    const size_t floats = calo_plane_footprint(width, height);
-    counts->memory = calo_alloc_zeroed(ctx, floats * 2 * RUNGS, sizeof(float));
-    if (!counts->memory)
-        return CALO_SYSTEM_FAILURE;
+    CALO_TRY(calo_planes_zeroed(ctx, width, height, 2 * RUNGS, &counts->planes));
     for (int rung = 0; rung < RUNGS; rung++) {
-        counts->count[rung] = calo_plane_at(counts->memory + floats * rung, width, height);
-        counts->blurred[rung] =
-            calo_plane_at(counts->memory + floats * (RUNGS + rung), width, height);
+        counts->count[rung] = calo_planes_take(&counts->planes);
+        counts->blurred[rung] = calo_planes_take(&counts->planes);
     }
     return CALO_OK;
 }

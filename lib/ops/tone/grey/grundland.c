@@ -3,10 +3,9 @@
  * quantiles are taken over a sample, not over every pixel. */
 #include "ops/tone/grey.h"
 
-#include <stdlib.h>
-
 #include "core/simd.h"
-#include "math/sort.h"
+#include "math/quantile.h"
+#include "math/totals.h"
 
 /* All the steps before the last are linear, and fold into these weights. */
 enum {
@@ -61,21 +60,16 @@ static void find_axis(const calo_plane rgb[3], float axis[WEIGHTS])
     axis[ON_Q] = vf_sum(q);
 }
 
-typedef struct range {
-    float low, high;
-} range;
-
 /* The range of a combination over the sample, or of its magnitude, without the outliers. */
-static range robust_range(const calo_plane rgb[3], const float weights[WEIGHTS], bool magnitude,
-                          float *scratch)
+static calo_range robust_range(const calo_plane rgb[3], const float weights[WEIGHTS],
+                               bool magnitude, float *scratch)
 {
     for (int i = 0; i < CALO_GREY_PAIRS; i += VF_LANES) {
         vf value = combine(weights, ypq_at(rgb, i, 0));
         vf_store(scratch + i, magnitude ? vf_abs(value) : value);
     }
-    qsort(scratch, CALO_GREY_PAIRS, sizeof *scratch, calo_compare_floats);
-    const int skipped = (int)(outliers * CALO_GREY_PAIRS);
-    return (range){scratch[skipped], scratch[CALO_GREY_PAIRS - 1 - skipped]};
+    const float low = calo_select_quantile(scratch, CALO_GREY_PAIRS, outliers);
+    return (calo_range){low, calo_select_quantile(scratch, CALO_GREY_PAIRS, 1 - outliers)};
 }
 
 static calo_status fit(calo_context *ctx, const calo_grey_sample *sample, calo_grey_map *map)
@@ -96,9 +90,9 @@ static calo_status fit(calo_context *ctx, const calo_grey_sample *sample, calo_g
     weights[ON_Y] = 1;
 
     /* Stretch the sum over a range between that of luminance and the whole. */
-    const range from = robust_range(rgb, weights, false, scratch);
-    const range luminance = robust_range(rgb, (float[WEIGHTS]){[ON_Y] = 1}, false, scratch);
-    const range to = {(1 - effect) * luminance.low, effect + (1 - effect) * luminance.high};
+    const calo_range from = robust_range(rgb, weights, false, scratch);
+    const calo_range luminance = robust_range(rgb, (float[WEIGHTS]){[ON_Y] = 1}, false, scratch);
+    const calo_range to = {(1 - effect) * luminance.low, effect + (1 - effect) * luminance.high};
     if (from.high - from.low < negligible)
         return CALO_OK;
     const float gain = (to.high - to.low) / (from.high - from.low);

@@ -185,15 +185,18 @@ static calo_status fill_shade(calo_context *ctx, const calo_border *border, cons
 {
     const calo_shade_survey *survey = state->survey;
     const int colours = survey->colours;
-    calo_shade_planes planes = {0};
-    CALO_TRY(calo_shade_planes_new(ctx, survey->width, survey->height,
-                                   2 * colours + 1 + (soften > 0), &planes));
+    calo_planes planes = {0};
+    CALO_TRY(calo_planes_zeroed(ctx, survey->width, survey->height, 2 * colours + 1 + (soften > 0),
+                                &planes));
     shade->storage = planes.storage;
     shade->extent = survey->extent;
-    memcpy(shade->depth, planes.plane, colours * sizeof(calo_plane));
-    memcpy(shade->rim, planes.plane + colours, colours * sizeof(calo_plane));
-    shade->edge = planes.plane[2 * colours];
-    shade->softened = planes.plane[2 * colours + 1];
+    for (int c = 0; c < colours; c++) {
+        shade->depth[c] = calo_planes_take(&planes);
+        shade->rim[c] = calo_planes_take(&planes);
+    }
+    shade->edge = calo_planes_take(&planes);
+    if (soften > 0)
+        shade->softened = calo_planes_take(&planes);
 
     calo_plane_fill(state->weight, 0);
     for (int i = 0; i < border->count; i++)
@@ -241,12 +244,15 @@ calo_status calo_find_cast_shade(calo_context *ctx, const calo_image *image, con
         return find_nothing(ctx, "the mask is empty");
     CALO_SCOPED calo_shade_survey survey = {0};
     CALO_SCOPED calo_image *region = NULL;
-    CALO_SCOPED calo_shade_planes planes = {0};
+    CALO_SCOPED calo_planes planes = {0};
     CALO_TRY(calo_shade_survey_new(ctx, image, extent, &survey));
     CALO_TRY(calo_mask_new(ctx, survey.width, survey.height, CALO_U16, &region));
-    CALO_TRY(calo_shade_planes_new(ctx, survey.width, survey.height, 4, &planes));
-    const calo_plane *plane = planes.plane;
-    search state = {&survey, mask, region, plane[0], plane[1], plane[2], plane[3]};
+    CALO_TRY(calo_planes_zeroed(ctx, survey.width, survey.height, 4, &planes));
+    search state = {&survey, mask, region};
+    state.offset = calo_planes_take(&planes);
+    state.log_sigma = calo_planes_take(&planes);
+    state.weight = calo_planes_take(&planes);
+    state.distance = calo_planes_take(&planes);
     CALO_TRY(start_from_mask(ctx, &state));
     return refine(ctx, &state, soften, shade);
 }

@@ -226,13 +226,18 @@ static calo_status find_paper(calo_context *ctx, const calo_shade_survey *survey
                               bool *found)
 {
     const int area = survey->width * survey->height;
-    CALO_SCOPED calo_shade_planes planes = {0};
-    CALO_TRY(calo_shade_planes_new(ctx, survey->width, survey->height, 6, &planes));
+    CALO_SCOPED calo_planes planes = {0};
+    CALO_TRY(calo_planes_zeroed(ctx, survey->width, survey->height, 6, &planes));
     CALO_SCOPED pixel *queue = calo_alloc(ctx, area, sizeof *queue);
     if (!queue)
         return CALO_SYSTEM_FAILURE;
-    const calo_plane *plane = planes.plane;
-    page p = {survey, plane[0], plane[1], plane[2], plane[3], plane[4], plane[5]};
+    page p = {survey};
+    p.ink = calo_planes_take(&planes);
+    p.sharpness = calo_planes_take(&planes);
+    p.closed = calo_planes_take(&planes);
+    p.blurred = calo_planes_take(&planes);
+    p.high = calo_planes_take(&planes);
+    p.low = calo_planes_take(&planes);
     CALO_TRY(mark_print(ctx, &p));
     region regions[MAX_REGIONS];
     const int count = find_regions(&p, queue, regions);
@@ -277,10 +282,10 @@ calo_status calo_find_page_shade(calo_context *ctx, const calo_image *image, boo
         {0, 0, image->width, image->height},
         calo_shrink_factor(image->width, image->height, CALO_SHADE_SURVEY_PIXELS)};
     CALO_SCOPED calo_shade_survey survey = {0};
-    CALO_SCOPED calo_shade_planes paper = {0};
+    CALO_SCOPED calo_planes paper = {0};
     CALO_TRY(calo_shade_survey_new(ctx, image, extent, &survey));
-    CALO_TRY(calo_shade_planes_new(ctx, survey.width, survey.height, 1, &paper));
-    const calo_plane weight = paper.plane[0];
+    CALO_TRY(calo_planes_zeroed(ctx, survey.width, survey.height, 1, &paper));
+    const calo_plane weight = calo_planes_take(&paper);
     bool found = false;
     CALO_TRY(find_paper(ctx, &survey, weight, &found));
     if (!found) {

@@ -3,21 +3,12 @@
 #ifndef CALO_OPS_TONE_SHADOW_PARTS_H
 #define CALO_OPS_TONE_SHADOW_PARTS_H
 
+#include "math/planes.h"
 #include "math/shrink.h"
 
 enum {
-    CALO_SHADE_SURVEY_PIXELS = 800000, /* at most */
-    CALO_MAX_SHADE_PLANES = 8,
+    CALO_SHADE_SURVEY_PIXELS = 800000 /* at most */
 };
-
-/* Planes of one size in one block, zero at the start. */
-typedef struct calo_shade_planes {
-    void *storage; /* for CALO_SCOPED */
-    calo_plane plane[CALO_MAX_SHADE_PLANES];
-} calo_shade_planes;
-
-calo_status calo_shade_planes_new(calo_context *ctx, int width, int height, int count,
-                                  calo_shade_planes *planes) CALO_PER_ISA(calo_shade_planes_new);
 
 /* The part of a picture that a small copy shows, and how many times smaller the copy is. */
 typedef struct calo_extent {

@@ -105,8 +105,7 @@ static void weigh_states(calo_plane level, const calo_station *station, belief *
         for (int o = 1; o <= OFFSETS; o++)
             best = calo_maxf(best, likelihood->of[w][o]);
     }
-    EACH_STATE(w, o)
-    {
+    EACH_STATE (w, o) {
         float *at = &likelihood->of[w][o];
         const vf bits = vf_at_least(evidence_power * (vf_load(at) - best), -most_bits);
         vf_store(at, vf_exp2(bits - offset_prior * offsets_at(o) * offsets_at(o)));
@@ -118,15 +117,13 @@ static void advance(belief *state, const belief *likelihood)
 {
     belief seen = {0};
     vf total = {0};
-    EACH_STATE(w, o)
-    {
+    EACH_STATE (w, o) {
         const vf product = vf_load(&state->of[w][o]) * vf_load(&likelihood->of[w][o]);
         vf_store(&seen.of[w][o], product);
         total += product;
     }
     const float scale = 1 / vf_sum(total);
-    EACH_STATE(w, o)
-    {
+    EACH_STATE (w, o) {
         const vf moved = vf_load(&seen.of[w][o - 1]) + vf_load(&seen.of[w][o + 1]);
         const vf widened = vf_load(&seen.of[w - 1][o]) + vf_load(&seen.of[w + 1][o]);
         const float drift = offset_drift + drift_growth * (float)w;
@@ -139,8 +136,8 @@ static void advance(belief *state, const belief *likelihood)
 static belief ignorance(void)
 {
     belief state = {0};
-    EACH_STATE(w, o)
-    vf_store(&state.of[w][o], vf_splat(1));
+    EACH_STATE (w, o)
+        vf_store(&state.of[w][o], vf_splat(1));
     return state;
 }
 
@@ -148,8 +145,7 @@ static void conclude(const belief *before, const belief *likelihood, const belie
                      calo_station *station)
 {
     vf total = {0}, offset = {0}, width = {0};
-    EACH_STATE(w, o)
-    {
+    EACH_STATE (w, o) {
         const vf p =
             vf_load(&before->of[w][o]) * vf_load(&likelihood->of[w][o]) * vf_load(&after->of[w][o]);
         total += p;

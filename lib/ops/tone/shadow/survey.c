@@ -6,18 +6,6 @@
 /* Of the mean luminance: for a usual 8-bit picture, between levels 1 and 2. */
 static const float black_share = 0.003f, least_black = 1e-20f;
 
-calo_status calo_shade_planes_new(calo_context *ctx, int width, int height, int count,
-                                  calo_shade_planes *planes)
-{
-    const size_t footprint = calo_plane_footprint(width, height);
-    float *memory = planes->storage = calo_alloc_zeroed(ctx, count * footprint, sizeof(float));
-    if (!memory)
-        return CALO_SYSTEM_FAILURE;
-    for (int i = 0; i < count; i++)
-        planes->plane[i] = calo_plane_at(memory + i * footprint, width, height);
-    return CALO_OK;
-}
-
 typedef struct surveying {
     const calo_image *image;
     const calo_shade_survey *survey;
@@ -66,17 +54,14 @@ calo_status calo_shade_survey_new(calo_context *ctx, const calo_image *image, ca
 {
     calo_job job = calo_shrink_job(extent.area.width, extent.area.height, extent.factor);
     const int colours = calo_colours(image);
-    calo_shade_planes planes;
-    CALO_TRY(calo_shade_planes_new(ctx, job.width, job.height, 2 + colours, &planes));
-    *survey = (calo_shade_survey){planes.storage,
-                                  extent,
-                                  job.width,
-                                  job.height,
-                                  colours,
-                                  .level = planes.plane[0],
-                                  .alpha = planes.plane[1],
-                                  .white = image->kind == CALO_RADIANCE ? INFINITY : 0};
-    memcpy(survey->stops, planes.plane + 2, colours * sizeof(calo_plane));
+    calo_planes planes;
+    CALO_TRY(calo_planes_zeroed(ctx, job.width, job.height, 2 + colours, &planes));
+    *survey = (calo_shade_survey){planes.storage, extent, job.width, job.height, colours};
+    survey->white = image->kind == CALO_RADIANCE ? INFINITY : 0;
+    survey->level = calo_planes_take(&planes);
+    survey->alpha = calo_planes_take(&planes);
+    for (int c = 0; c < colours; c++)
+        survey->stops[c] = calo_planes_take(&planes);
 
     double roots = 0;
     job.run = shrink_tile;
