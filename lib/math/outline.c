@@ -27,7 +27,7 @@ static span overlap(span a, span b)
     return (span){calo_maxi(a.first, b.first), calo_mini(a.end, b.end)};
 }
 
-void calo_outline_bounds(calo_outline outline, calo_point *low, calo_point *high)
+void calo_outline_bounds(calo_polygon outline, calo_point *low, calo_point *high)
 {
     *low = *high = outline.points[0];
     for (int i = 1; i < outline.count; i++) {
@@ -38,7 +38,7 @@ void calo_outline_bounds(calo_outline outline, calo_point *low, calo_point *high
 }
 
 /* Where the outline crosses a level line, from left to right. */
-static int find_crossings(calo_outline outline, double y, double crossings[MAX_CROSSINGS])
+static int find_crossings(calo_polygon outline, double y, double crossings[MAX_CROSSINGS])
 {
     int count = 0;
     calo_point from = outline.points[outline.count - 1];
@@ -55,7 +55,7 @@ static int find_crossings(calo_outline outline, double y, double crossings[MAX_C
     return count;
 }
 
-static span widest_span(calo_outline outline, double y)
+static span widest_span(calo_polygon outline, double y)
 {
     double crossings[MAX_CROSSINGS];
     const int count = find_crossings(outline, y, crossings);
@@ -125,7 +125,7 @@ static void close_in(search *s)
     }
 }
 
-calo_status calo_outline_largest_rect(calo_context *ctx, calo_outline outline, double aspect,
+calo_status calo_outline_largest_rect(calo_context *ctx, calo_polygon outline, double aspect,
                                       calo_rect *rect)
 {
     for (int i = 0; i < outline.count; i++)

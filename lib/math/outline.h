@@ -7,18 +7,18 @@
 #include "core/plane.h"
 #include "math/homography.h"
 
-typedef struct calo_outline {
+typedef struct calo_polygon {
     const calo_point *points; /* in order, either way round */
     int count;
-} calo_outline;
+} calo_polygon;
 
 /* The least and the greatest of each coordinate. */
-void calo_outline_bounds(calo_outline outline, calo_point *low, calo_point *high);
+void calo_outline_bounds(calo_polygon outline, calo_point *low, calo_point *high);
 
 /* The largest upright rectangle of whole pixels inside the outline, and of nearly equal ones the
  * most central. `aspect` is its width over its height, or 0 for any. Its sides are zero if not one
  * pixel fits. An outline that is not finite, or longer than any picture, is refused. */
-calo_status calo_outline_largest_rect(calo_context *ctx, calo_outline outline, double aspect,
+calo_status calo_outline_largest_rect(calo_context *ctx, calo_polygon outline, double aspect,
                                       calo_rect *rect);
 
 #endif

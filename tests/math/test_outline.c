@@ -4,7 +4,7 @@
 static calo_rect largest(const calo_point *points, int count, double aspect)
 {
     calo_rect rect;
-    OK(calo_outline_largest_rect(ctx, (calo_outline){points, count}, aspect, &rect));
+    OK(calo_outline_largest_rect(ctx, (calo_polygon){points, count}, aspect, &rect));
     return rect;
 }
 
@@ -55,7 +55,7 @@ START_TEST(a_sliver_holds_nothing_and_an_endless_outline_is_refused)
     ck_assert_int_eq(largest(points, 3, 0).width, 0);
     points[1].y = _i ? NAN : 1e12;
     calo_rect rect;
-    REFUSED(calo_outline_largest_rect(ctx, (calo_outline){points, 3}, 0, &rect), CALO_BAD_INPUT,
+    REFUSED(calo_outline_largest_rect(ctx, (calo_polygon){points, 3}, 0, &rect), CALO_BAD_INPUT,
             "pixels long");
 }
 END_TEST

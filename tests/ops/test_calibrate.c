@@ -251,7 +251,7 @@ START_TEST(stray_corners_do_not_move_the_fit)
         corners[3 * i].at.x += 2;
         corners[boards[i].count - 1].at.y -= 15;
     }
-    CALO_SCOPED calo_fit fit = {.lens = calo_lens_ideal(normal.width, normal.height)};
+    CALO_SCOPED calo_camera_fit fit = {.lens = calo_lens_ideal(normal.width, normal.height)};
     OK(calo_fit_camera(ctx, boards, VIEWS, CALO_LENS_BROWN, &fit));
     assert_is(&fit.lens, &normal);
     for (int i = 0; i < VIEWS; i++)

@@ -80,7 +80,7 @@ START_TEST(every_verdict_darkens_steadily_and_to_about_its_depth)
     double fall = 0, miss = 0;
     for (int s = 0; s < CALO_FALLOFF_SHAPES; s++)
         for (int d = 0; d < CALO_FALLOFF_DEPTHS; d++) {
-            calo_evidence evidence = {0};
+            calo_falloff_evidence evidence = {0};
             evidence.support[s][d] = 1000;
             const calo_falloff falloff = calo_evidence_verdict(&evidence);
             for (int i = 0; i < 50; i++)

@@ -44,7 +44,7 @@ static calo_homography clockwise(double radians)
 }
 
 /* From pixels to directions from the camera. */
-static calo_homography to_rays(const calo_pose *pose)
+static calo_homography to_rays(const calo_camera_pose *pose)
 {
     return calo_homography_scale_shift(1 / pose->focal, -pose->centre.x / pose->focal,
                                        -pose->centre.y / pose->focal);
@@ -59,7 +59,7 @@ static double depth_at(const calo_homography *map, calo_point p)
 /* Into the frame. */
 
 /* The view of a level camera, placed so that the picture's centre stays put and keeps its area. */
-static void straighten(plan *p, const calo_pose *pose)
+static void straighten(plan *p, const calo_camera_pose *pose)
 {
     const double c = cos(pose->pitch), s = sin(pose->pitch);
     calo_homography map = to_rays(pose);
@@ -79,7 +79,7 @@ static double distance(calo_point a, calo_point b)
 
 /* The true shape of a rectangle seen in perspective: taken back through the camera, the map from a
  * square has its two sides for columns. */
-static double true_aspect(calo_homography from_square, const calo_pose *pose)
+static double true_aspect(calo_homography from_square, const calo_camera_pose *pose)
 {
     then(&from_square, to_rays(pose));
     double side[2];
@@ -89,7 +89,7 @@ static double true_aspect(calo_homography from_square, const calo_pose *pose)
 }
 
 static calo_status rectify(calo_context *ctx, plan *p, const calo_warp_params *params,
-                           const calo_pose *pose)
+                           const calo_camera_pose *pose)
 {
     const double *given = params->perspective.values;
     calo_point quad[4], corners[4];
@@ -156,7 +156,7 @@ static frame frame_around(const calo_point corners[4])
 {
     const double rounding = 1e-6;
     calo_point low, high;
-    calo_outline_bounds((calo_outline){corners, 4}, &low, &high);
+    calo_outline_bounds((calo_polygon){corners, 4}, &low, &high);
     return (frame){{(low.x + high.x) / 2, (low.y + high.y) / 2},
                    fmax(ceil(high.x - low.x - rounding), 1),
                    fmax(ceil(high.y - low.y - rounding), 1)};
@@ -202,7 +202,7 @@ static calo_status fit_to_picture(calo_context *ctx, const plan *p, bool crop, d
     then(&map, onto(*canvas));
     corners_of(p->picture, &map, corners);
     calo_rect inside;
-    CALO_TRY(calo_outline_largest_rect(ctx, (calo_outline){corners, 4}, isnan(aspect) ? 0 : aspect,
+    CALO_TRY(calo_outline_largest_rect(ctx, (calo_polygon){corners, 4}, isnan(aspect) ? 0 : aspect,
                                        &inside));
     if (inside.width > 0)
         *canvas = part_of(*canvas, inside.x, inside.y, inside.width, inside.height);
@@ -244,7 +244,7 @@ static calo_status choose_canvas(calo_context *ctx, const plan *p, const calo_wa
 }
 
 calo_status calo_plan_canvas(calo_context *ctx, const calo_image *image, calo_rect crop,
-                             const calo_pose *pose, const calo_warp_params *params,
+                             const calo_camera_pose *pose, const calo_warp_params *params,
                              calo_canvas *canvas)
 {
     const frame picture = frame_at(crop.x, crop.y, crop.width, crop.height);

@@ -7,7 +7,7 @@
 
 /* `pose` stands for the parameters' pitch, roll and focal length, and `crop` for their crop. */
 calo_status calo_plan_canvas(calo_context *ctx, const calo_image *image, calo_rect crop,
-                             const calo_pose *pose, const calo_warp_params *params,
+                             const calo_camera_pose *pose, const calo_warp_params *params,
                              calo_canvas *canvas);
 
 static inline bool calo_straightens(const calo_warp_params *params)

@@ -282,7 +282,7 @@ static bool find_horizon(const evidence *e, double *roll)
 }
 
 calo_status calo_estimate_pose(calo_context *ctx, const calo_image *image, bool guess,
-                               calo_pose *pose, bool *found)
+                               calo_camera_pose *pose, bool *found)
 {
     CALO_SCOPED calo_segments segments = {0};
     CALO_TRY(CALO_DISPATCH(calo_find_segments)(ctx, image, &segments));
@@ -306,9 +306,9 @@ calo_status calo_estimate_pose(calo_context *ctx, const calo_image *image, bool 
     if (verticals_convince(&e, up)) {
         if (guess)
             refine_focal(&e, &up);
-        *pose = (calo_pose){pose->centre, e.focal, pitch_of(up), -atan(up.x)};
+        *pose = (calo_camera_pose){pose->centre, e.focal, pitch_of(up), -atan(up.x)};
     } else if (find_horizon(&e, &roll)) {
-        *pose = (calo_pose){pose->centre, e.focal, 0, roll};
+        *pose = (calo_camera_pose){pose->centre, e.focal, 0, roll};
     } else {
         *found = false;
     }

@@ -159,11 +159,12 @@ static double given_or(double given, double estimate)
 }
 
 static calo_status find_pose(calo_context *ctx, const calo_image *image,
-                             const calo_warp_params *params, calo_pose *pose, calo_result *result)
+                             const calo_warp_params *params, calo_camera_pose *pose,
+                             calo_result *result)
 {
     const double recorded = image->meta.shot.focal_length * image->meta.shot.crop_factor;
     const bool is_recorded = recorded >= SHORTEST_FOCAL && recorded <= LONGEST_FOCAL;
-    *pose = (calo_pose){0};
+    *pose = (calo_camera_pose){0};
     const double millimetre = find_axis(image, &pose->centre);
     pose->focal = given_or(params->focal, is_recorded ? recorded : usual_focal) * millimetre;
     if (params->upright && (isnan(params->pitch) || isnan(params->roll))) {
@@ -179,7 +180,8 @@ static calo_status find_pose(calo_context *ctx, const calo_image *image,
     const double pitch = given_or(params->pitch, pose->pitch / CALO_DEGREE);
     const double roll = given_or(params->roll, pose->roll / CALO_DEGREE);
     const double focal = given_or(params->focal, pose->focal / millimetre);
-    *pose = (calo_pose){pose->centre, focal * millimetre, pitch * CALO_DEGREE, roll * CALO_DEGREE};
+    *pose = (calo_camera_pose){pose->centre, focal * millimetre, pitch * CALO_DEGREE,
+                               roll * CALO_DEGREE};
     if (params->upright)
         calo_estimated(result, "--pitch %g --roll %g", pitch, roll);
     if (isnan(params->focal) && (pitch != 0 || params->perspective.count))
@@ -194,7 +196,7 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *untype
     const calo_image *image = inputs.images[0];
     calo_rect crop;
     CALO_TRY(find_crop(ctx, image, &params->crop, &crop));
-    calo_pose pose;
+    calo_camera_pose pose;
     CALO_TRY(find_pose(ctx, image, params, &pose, result));
     calo_canvas canvas;
     CALO_TRY(calo_plan_canvas(ctx, image, crop, &pose, params, &canvas));

@@ -57,7 +57,7 @@ static bool spans_picture(const calo_lens *lens)
 }
 
 /* Where the two fit about as well, Brown-Conrady wins, since more programs read it. */
-static bool suits_fisheye(const calo_fit *brown, const calo_fit *fisheye)
+static bool suits_fisheye(const calo_camera_fit *brown, const calo_camera_fit *fisheye)
 {
     const double wide = 0.7; /* radians from the axis to a corner */
     const double margin = spans_picture(&brown->lens) ? 0.85 : 1.05;
@@ -65,8 +65,8 @@ static bool suits_fisheye(const calo_fit *brown, const calo_fit *fisheye)
            fisheye->mean < margin * brown->mean;
 }
 
-static calo_status fit_survey(calo_context *ctx, const calo_survey *survey,
-                              calo_calibrate_model model, calo_fit *fit)
+static calo_status fit_survey(calo_context *ctx, const calo_board_survey *survey,
+                              calo_calibrate_model model, calo_camera_fit *fit)
 {
     if (survey->count < FEWEST_VIEWS)
         return calo_fail(
@@ -80,12 +80,12 @@ static calo_status fit_survey(calo_context *ctx, const calo_survey *survey,
     for (int i = 0; i < survey->count; i++)
         boards[i] = survey->photos[i].board;
     const calo_lens ideal = calo_lens_ideal(survey->photos->width, survey->photos->height);
-    CALO_SCOPED calo_fit brown = {.lens = ideal}, fisheye = {.lens = ideal};
+    CALO_SCOPED calo_camera_fit brown = {.lens = ideal}, fisheye = {.lens = ideal};
     if (model != CALO_CALIBRATE_FISHEYE)
         CALO_TRY(calo_fit_camera(ctx, boards, survey->count, CALO_LENS_BROWN, &brown));
     if (model != CALO_CALIBRATE_BROWN)
         CALO_TRY(calo_fit_camera(ctx, boards, survey->count, CALO_LENS_FISHEYE, &fisheye));
-    calo_fit *chosen =
+    calo_camera_fit *chosen =
         !brown.views || (fisheye.views && suits_fisheye(&brown, &fisheye)) ? &fisheye : &brown;
     calo_release(fit->views);
     *fit = *chosen;
@@ -94,7 +94,7 @@ static calo_status fit_survey(calo_context *ctx, const calo_survey *survey,
 }
 
 /* False if all the views fit. */
-static bool skip_misfits(calo_context *ctx, const calo_fit *fit, calo_survey *survey)
+static bool skip_misfits(calo_context *ctx, const calo_camera_fit *fit, calo_board_survey *survey)
 {
     const double harmless = 0.5; /* pixels */
     int kept = 0;
@@ -109,12 +109,12 @@ static bool skip_misfits(calo_context *ctx, const calo_fit *fit, calo_survey *su
     return kept < fit->count;
 }
 
-static double focal_length_doubt(const calo_fit *fit)
+static double focal_length_doubt(const calo_camera_fit *fit)
 {
     return fit->deviation[0] / fit->lens.camera.fx;
 }
 
-static calo_status check_determined(calo_context *ctx, const calo_fit *fit)
+static calo_status check_determined(calo_context *ctx, const calo_camera_fit *fit)
 {
     if (fit->median > worst_median * calo_half_diagonal(&fit->lens))
         return calo_fail(ctx, CALO_BAD_INPUT,
@@ -135,8 +135,8 @@ static calo_status check_determined(calo_context *ctx, const calo_fit *fit)
 
 /* Reporting. */
 
-static void report_view(calo_context *ctx, const calo_survey *survey, const calo_photo_notes *photo,
-                        const calo_sighting *view)
+static void report_view(calo_context *ctx, const calo_board_survey *survey,
+                        const calo_photo_notes *photo, const calo_sighting *view)
 {
     const int whole = survey->size.columns * survey->size.rows,
               used = view->board.count - view->strays;
@@ -147,7 +147,7 @@ static void report_view(calo_context *ctx, const calo_survey *survey, const calo
 }
 
 /* How far from the picture's middle the boards reach, in half diagonals. */
-static double coverage_of(const calo_fit *fit)
+static double coverage_of(const calo_camera_fit *fit)
 {
     const calo_point middle = {(fit->lens.width - 1) / 2.0, (fit->lens.height - 1) / 2.0};
     double furthest = 0;
@@ -159,7 +159,8 @@ static double coverage_of(const calo_fit *fit)
     return furthest / calo_half_diagonal(&fit->lens);
 }
 
-static void report_fit(calo_context *ctx, const calo_survey *survey, const calo_fit *fit)
+static void report_fit(calo_context *ctx, const calo_board_survey *survey,
+                       const calo_camera_fit *fit)
 {
     for (int i = 0; i < fit->count; i++)
         report_view(ctx, survey, &survey->photos[i], &fit->views[i]);
@@ -193,8 +194,8 @@ static void name_lens(const calo_shot *shot, calo_lens *lens)
 }
 
 /* Profiles get passed around, so the views are named without their folders. */
-static calo_status write_profile(calo_context *ctx, const calo_survey *survey, const calo_fit *fit,
-                                 const calo_blob **text)
+static calo_status write_profile(calo_context *ctx, const calo_board_survey *survey,
+                                 const calo_camera_fit *fit, const calo_blob **text)
 {
     CALO_SCOPED calo_view_error *views = calo_alloc(ctx, fit->count, sizeof *views);
     if (!views)
@@ -222,11 +223,11 @@ static calo_status run(calo_context *ctx, calo_frames photos, const void *untype
     calo_board_size size;
     CALO_TRY(parse_board(ctx, params->board, &size));
     calo_stage(ctx, "finding corners", 0.9);
-    CALO_SCOPED calo_survey *survey = NULL;
+    CALO_SCOPED calo_board_survey *survey = NULL;
     CALO_TRY(calo_survey_photos(ctx, photos, size, &survey));
 
     calo_stage(ctx, "fitting", 0.1);
-    CALO_SCOPED calo_fit fit = {0};
+    CALO_SCOPED calo_camera_fit fit = {0};
     CALO_TRY(fit_survey(ctx, survey, params->model, &fit));
     if (skip_misfits(ctx, &fit, survey))
         CALO_TRY(fit_survey(ctx, survey, params->model, &fit));

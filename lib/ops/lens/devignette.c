@@ -128,16 +128,17 @@ static calo_status from_lensfun(calo_context *ctx, const calo_image *photo,
     return CALO_OK;
 }
 
-static calo_status examine(calo_context *ctx, const calo_image *photo, calo_evidence *evidence)
+static calo_status examine(calo_context *ctx, const calo_image *photo,
+                           calo_falloff_evidence *evidence)
 {
     calo_stage(ctx, "estimating", 0.4);
-    *evidence = (calo_evidence){0};
+    *evidence = (calo_falloff_evidence){0};
     return CALO_DISPATCH(calo_evidence_add)(ctx, photo, evidence);
 }
 
 static calo_status from_estimate(calo_context *ctx, const calo_image *photo, calo_lens *lens)
 {
-    calo_evidence evidence;
+    calo_falloff_evidence evidence;
     CALO_TRY(examine(ctx, photo, &evidence));
     lens->vignetting = calo_evidence_verdict(&evidence);
     return CALO_OK;
@@ -155,7 +156,7 @@ static calo_status from_best_source(calo_context *ctx, const calo_image *photo,
         return from_estimate(ctx, photo, lens);
     }
     CALO_TRY(status);
-    calo_evidence evidence;
+    calo_falloff_evidence evidence;
     CALO_TRY(examine(ctx, photo, &evidence));
     if (!calo_evidence_refutes(&evidence, &measured.vignetting)) {
         *lens = measured;

@@ -15,7 +15,7 @@ static const calo_param table[] = {
 
 /* What is kept of a photograph, so that a set of any length fits in memory. */
 typedef struct witness {
-    calo_evidence evidence;
+    calo_falloff_evidence evidence;
     calo_shot shot;
     calo_history taken;
     char name[256];
@@ -83,7 +83,7 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, 
     CALO_TRY(calo_tasks(ctx, inputs.count, hear, &(hearing){inputs, all}));
     warn_of_mixture(ctx, all, inputs.count);
 
-    calo_evidence pooled = {0};
+    calo_falloff_evidence pooled = {0};
     for (int i = 0; i < inputs.count; i++)
         for (int s = 0; s < CALO_FALLOFF_SHAPES; s++)
             for (int d = 0; d < CALO_FALLOFF_DEPTHS; d++)

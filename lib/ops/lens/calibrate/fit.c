@@ -23,7 +23,7 @@ static double median_of(float *values, int count)
 }
 
 /* Sets the errors of the fit and its views. `errors` has room for every corner's. */
-static void measure(calo_fit *fit, float *errors)
+static void measure(calo_camera_fit *fit, float *errors)
 {
     int total = 0, kept = 0;
     double sum = 0, squares = 0;
@@ -53,7 +53,7 @@ static void measure(calo_fit *fit, float *errors)
     fit->median = fmax(median_of(errors, total), least_median);
 }
 
-static calo_status refine(calo_context *ctx, calo_fit *fit, float *errors)
+static calo_status refine(calo_context *ctx, calo_camera_fit *fit, float *errors)
 {
     CALO_TRY(calo_fit_refine(ctx, half_weight_at * fit->median, fit));
     measure(fit, errors);
@@ -62,7 +62,7 @@ static calo_status refine(calo_context *ctx, calo_fit *fit, float *errors)
 
 /* High powers of the radius that only fit noise would swing wildly beyond the boards, towards the
  * picture's corners. So they are dropped, from the highest down, until one is needed. */
-static calo_status simplify(calo_context *ctx, calo_fit *fit, float *errors)
+static calo_status simplify(calo_context *ctx, calo_camera_fit *fit, float *errors)
 {
     const bool brown = fit->lens.distortion.model == CALO_LENS_BROWN;
     for (const int *k = brown ? (const int[]){4, 1, 0} : (const int[]){3, 2, 1, 0}; *k; k++) {
@@ -77,7 +77,7 @@ static calo_status simplify(calo_context *ctx, calo_fit *fit, float *errors)
 }
 
 calo_status calo_fit_camera(calo_context *ctx, const calo_board *boards, int count,
-                            calo_lens_model model, calo_fit *fit)
+                            calo_lens_model model, calo_camera_fit *fit)
 {
     size_t corners = 0;
     for (int i = 0; i < count; i++)
@@ -104,7 +104,7 @@ calo_status calo_fit_camera(calo_context *ctx, const calo_board *boards, int cou
     return simplify(ctx, fit, errors);
 }
 
-double calo_fit_tilt(const calo_fit *fit)
+double calo_fit_tilt(const calo_camera_fit *fit)
 {
     double first[3], other[3], cosine = 1;
     calo_cross3(fit->views[0].pose.across, fit->views[0].pose.down, first);

@@ -27,22 +27,22 @@ enum {
     CALO_INTRINSICS = CALO_FIRST_COEFFICIENT + 5,
 };
 
-typedef struct calo_fit {
+typedef struct calo_camera_fit {
     calo_sighting *views; /* for CALO_SCOPED */
     int count;
     calo_lens lens;
     unsigned held;                     /* bit i: intrinsic i stays as it is */
     double deviation[CALO_INTRINSICS]; /* the standard error of each */
     double error, median, mean;        /* like a view's; the last two over all corners */
-} calo_fit;
+} calo_camera_fit;
 
 /* Fits the model to `count` boards, in photographs of the size that `fit->lens` has. Check the
  * result with calo_fit_tilt and the deviations: some camera comes of any boards. */
 calo_status calo_fit_camera(calo_context *ctx, const calo_board *boards, int count,
-                            calo_lens_model model, calo_fit *fit);
+                            calo_lens_model model, calo_camera_fit *fit);
 
 /* How far the most tilted board leans from the first, in radians. */
-double calo_fit_tilt(const calo_fit *fit);
+double calo_fit_tilt(const calo_camera_fit *fit);
 
 /* The steps of the fit. */
 
@@ -62,7 +62,7 @@ void calo_pose_square_up(calo_pose *pose);
 
 /* guess.c: the camera and the poses in closed form, for a lens that follows its model's plain
  * projection. */
-void calo_fit_guess(calo_fit *fit);
+void calo_fit_guess(calo_camera_fit *fit);
 
 /* refine.c */
 
@@ -71,6 +71,6 @@ double calo_corner_error(const calo_lens *lens, const calo_pose *pose, const cal
 
 /* Minimises the corners' errors, and sets the deviations. A corner that is `tolerance` pixels off
  * has half its weight. */
-calo_status calo_fit_refine(calo_context *ctx, double tolerance, calo_fit *fit);
+calo_status calo_fit_refine(calo_context *ctx, double tolerance, calo_camera_fit *fit);
 
 #endif

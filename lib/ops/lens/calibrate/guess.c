@@ -48,7 +48,7 @@ static calo_pose homography_of(const calo_camera *camera, bool fisheye, const ca
 
 /* The true focal length makes each board's axes square and of one length: two equations a view in
  * the square of its ratio to the camera's. NaN if they have no sensible answer. */
-static double focal_length_of(const calo_fit *fit, const calo_camera *camera)
+static double focal_length_of(const calo_camera_fit *fit, const calo_camera *camera)
 {
     double product = 0, norm = 0;
     for (int i = 0; i < fit->count; i++) {
@@ -99,7 +99,7 @@ static calo_pose pose_of(const calo_lens *lens, const calo_board *board)
 }
 
 /* Sets the focal length and the poses, and gives the sum of the corners' errors. */
-static double try_focal_length(calo_fit *fit, double focal_length)
+static double try_focal_length(calo_camera_fit *fit, double focal_length)
 {
     fit->lens.camera.fx = fit->lens.camera.fy = focal_length;
     double sum = 0;
@@ -111,7 +111,7 @@ static double try_focal_length(calo_fit *fit, double focal_length)
     return sum;
 }
 
-void calo_fit_guess(calo_fit *fit)
+void calo_fit_guess(calo_camera_fit *fit)
 {
     const double unit = calo_half_diagonal(&fit->lens);
     double best = focal_length_of(fit, &fit->lens.camera), least = try_focal_length(fit, best);

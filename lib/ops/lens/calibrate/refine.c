@@ -66,7 +66,7 @@ static calo_point slope(const calo_camera *camera, calo_point from, calo_point t
 }
 
 /* How the corner's x, in rows[0], and its y move with each unknown. */
-static void differentiate(const calo_fit *fit, const projection *p, double rows[2][UNKNOWNS])
+static void differentiate(const calo_camera_fit *fit, const projection *p, double rows[2][UNKNOWNS])
 {
     const calo_camera *camera = &fit->lens.camera;
     calo_distortion lens = fit->lens.distortion;
@@ -98,7 +98,7 @@ static void differentiate(const calo_fit *fit, const projection *p, double rows[
 
 /* A fit, with the normal equations of each view about it. */
 typedef struct estimate {
-    calo_fit fit;
+    calo_camera_fit fit;
     calo_least_squares *systems;
     double tolerance, cost;
 } estimate;
@@ -245,7 +245,7 @@ static void find_deviations(const estimate *e, calo_least_squares *scratch, doub
     }
 }
 
-calo_status calo_fit_refine(calo_context *ctx, double tolerance, calo_fit *fit)
+calo_status calo_fit_refine(calo_context *ctx, double tolerance, calo_camera_fit *fit)
 {
     CALO_SCOPED calo_least_squares *systems = calo_alloc(ctx, fit->count, 2 * sizeof *systems);
     CALO_SCOPED calo_sighting *spare = calo_alloc(ctx, fit->count, sizeof *spare);

@@ -20,12 +20,13 @@ static void forget(calo_photo_notes *photo)
 
 static void forget_all(void *object)
 {
-    calo_survey *survey = object;
+    calo_board_survey *survey = object;
     for (int i = 0; i < survey->count; i++)
         forget(&survey->photos[i]);
 }
 
-void calo_survey_skip(calo_context *ctx, calo_survey *survey, int index, const char *reason, ...)
+void calo_survey_skip(calo_context *ctx, calo_board_survey *survey, int index, const char *reason,
+                      ...)
 {
     char text[256] = "";
     va_list arguments;
@@ -42,7 +43,7 @@ void calo_survey_skip(calo_context *ctx, calo_survey *survey, int index, const c
 
 typedef struct viewing {
     calo_frames frames;
-    calo_survey *survey;
+    calo_board_survey *survey;
 } viewing;
 
 /* A camera that points down at a table turns its pictures at random, and a crop moves the lens's
@@ -89,7 +90,7 @@ static calo_status view_all(calo_context *ctx, viewing job)
 
 /* The board's size. */
 
-static int votes_for(const calo_survey *survey, calo_board_size size)
+static int votes_for(const calo_board_survey *survey, calo_board_size size)
 {
     int votes = 0;
     for (int i = 0; i < survey->count; i++)
@@ -104,7 +105,7 @@ static bool lies_within(calo_board_size part, calo_board_size whole)
 
 /* The largest that two photographs agree on, since the others may show a part; failing that, the
  * largest. Zero if there are no boards. */
-static calo_board_size size_seen(const calo_survey *survey)
+static calo_board_size size_seen(const calo_board_survey *survey)
 {
     calo_board_size best = {0};
     bool agreed = false;
@@ -121,7 +122,7 @@ static calo_board_size size_seen(const calo_survey *survey)
     return best;
 }
 
-static calo_status settle_size(calo_context *ctx, calo_survey *survey)
+static calo_status settle_size(calo_context *ctx, calo_board_survey *survey)
 {
     const calo_board_size seen = size_seen(survey), wanted = survey->size;
     if (seen.rows == 0)
@@ -142,7 +143,7 @@ static calo_status settle_size(calo_context *ctx, calo_survey *survey)
                      squares ? ", which counts its squares" : "", seen.columns, seen.rows);
 }
 
-static void skip_other_boards(calo_context *ctx, calo_survey *survey)
+static void skip_other_boards(calo_context *ctx, calo_board_survey *survey)
 {
     const int whole = survey->size.columns * survey->size.rows;
     const double enough = fmin(whole, fmax(fewest_corners, least_share * whole));
@@ -174,7 +175,7 @@ static bool has_corner_at(const calo_board *board, calo_point at)
 }
 
 /* Whether some pictures have a history, and it takes every board back to one place. */
-static bool are_warps_of_one(const calo_survey *survey)
+static bool are_warps_of_one(const calo_board_survey *survey)
 {
     const calo_photo_notes *const end = survey->photos + survey->count;
     const calo_board *fullest = &survey->photos->board;
@@ -193,7 +194,7 @@ static bool are_warps_of_one(const calo_survey *survey)
     return warped && survey->count > 1;
 }
 
-static void take_as_given(calo_context *ctx, calo_survey *survey)
+static void take_as_given(calo_context *ctx, calo_board_survey *survey)
 {
     calo_report(ctx, CALO_NOTICE,
                 "all the views are warps of one picture, so the profile describes the warps and "
@@ -222,7 +223,7 @@ static bool same_zoom(const calo_photo_notes *a, const calo_photo_notes *b)
     return x == 0 || y == 0 || fabs(x - y) <= 0.01 * x;
 }
 
-static int commonest_settings(const calo_survey *survey)
+static int commonest_settings(const calo_board_survey *survey)
 {
     const calo_photo_notes *photos = survey->photos;
     int best = 0, most = 0;
@@ -239,7 +240,7 @@ static int commonest_settings(const calo_survey *survey)
     return best;
 }
 
-static void skip_other_settings(calo_context *ctx, calo_survey *survey)
+static void skip_other_settings(calo_context *ctx, calo_board_survey *survey)
 {
     const calo_photo_notes usual = survey->photos[commonest_settings(survey)];
     for (int i = 0; i < survey->count;) {
@@ -256,9 +257,9 @@ static void skip_other_settings(calo_context *ctx, calo_survey *survey)
 }
 
 calo_status calo_survey_photos(calo_context *ctx, calo_frames photos, calo_board_size wanted,
-                               calo_survey **survey)
+                               calo_board_survey **survey)
 {
-    CALO_SCOPED calo_survey *made =
+    CALO_SCOPED calo_board_survey *made =
         calo_alloc_object(ctx, sizeof *made + photos.count * sizeof *made->photos, forget_all);
     if (!made)
         return CALO_SYSTEM_FAILURE;

@@ -17,20 +17,20 @@ typedef struct calo_photo_notes {
 } calo_photo_notes;
 
 /* A block for CALO_SCOPED. */
-typedef struct calo_survey {
+typedef struct calo_board_survey {
     calo_board_size size; /* of the whole board */
     int count;
     calo_photo_notes photos[];
-} calo_survey;
+} calo_board_survey;
 
 /* Keeps the photographs that can serve, and gives a notice for each of the others. A `wanted` size
  * of zero is found from the photographs. Refuses one that they contradict. */
 calo_status calo_survey_photos(calo_context *ctx, calo_frames photos, calo_board_size wanted,
-                               calo_survey **survey);
+                               calo_board_survey **survey);
 
 /* Takes a photograph out, with a notice that gives the reason. Later ones move up. */
-void calo_survey_skip(calo_context *ctx, calo_survey *survey, int index, const char *reason, ...)
-    CALO_PRINTF(4, 5);
+void calo_survey_skip(calo_context *ctx, calo_board_survey *survey, int index, const char *reason,
+                      ...) CALO_PRINTF(4, 5);
 
 static inline const char *calo_photo_name(const calo_photo_notes *photo)
 {

@@ -273,12 +273,12 @@ static double share_above(const calo_plane *spots, float stops, float shape, flo
 
 /* A photographer who kept the highlights from clipping will hardly have had much of the scene above
  * white. Where they are clipped already, the scene plainly was, and this cue fades. */
-static void weigh(const calo_plane *spots, const tally *sums, calo_evidence *evidence)
+static void weigh(const calo_plane *spots, const tally *sums, calo_falloff_evidence *evidence)
 {
     const double clipped = share_above(spots, log2f(brightest), 0.5f, 0);
     const double penalty = burn_penalty / (1 + clipped / unnoticed_burn);
     const double trust = 1 / (1 + pow(scant_share / usable_share(spots[USABLE]), 4));
-    calo_evidence own;
+    calo_falloff_evidence own;
     double best = -INFINITY;
     for (int s = 0; s < CALO_FALLOFF_SHAPES; s++)
         for (int d = 0; d < CALO_FALLOFF_DEPTHS; d++) {
@@ -294,7 +294,8 @@ static void weigh(const calo_plane *spots, const tally *sums, calo_evidence *evi
                 log(exp(own.support[s][d] - best) + exp(-greatest_objection));
 }
 
-calo_status calo_evidence_add(calo_context *ctx, const calo_image *photo, calo_evidence *evidence)
+calo_status calo_evidence_add(calo_context *ctx, const calo_image *photo,
+                              calo_falloff_evidence *evidence)
 {
     const int factor = calo_shrink_factor(photo->width, photo->height, SMALL_PIXELS);
     const int width = photo->width / (factor * SPOT), height = photo->height / (factor * SPOT);

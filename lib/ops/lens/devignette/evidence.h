@@ -32,19 +32,19 @@ static inline float calo_falloff_shape(float index)
     ((r2) * (shape) / ((r2) * (shape) + (1 - (r2)) * (1 - (shape))))
 
 /* How well each falloff explains some photographs, as a natural logarithm. Start with {0}. */
-typedef struct calo_evidence {
+typedef struct calo_falloff_evidence {
     double support[CALO_FALLOFF_SHAPES][CALO_FALLOFF_DEPTHS];
-} calo_evidence;
+} calo_falloff_evidence;
 
 /* Adds what one photograph shows. */
-calo_status calo_evidence_add(calo_context *ctx, const calo_image *photo, calo_evidence *evidence)
-    CALO_PER_ISA(calo_evidence_add);
+calo_status calo_evidence_add(calo_context *ctx, const calo_image *photo,
+                              calo_falloff_evidence *evidence) CALO_PER_ISA(calo_evidence_add);
 
 /* The falloff to believe. Its coefficients are all zero where the evidence is weak. */
-calo_falloff calo_evidence_verdict(const calo_evidence *evidence);
+calo_falloff calo_evidence_verdict(const calo_falloff_evidence *evidence);
 
 /* Whether the evidence is clearly more for no vignetting at all than for so much. */
-bool calo_evidence_refutes(const calo_evidence *evidence, const calo_falloff *falloff);
+bool calo_evidence_refutes(const calo_falloff_evidence *evidence, const calo_falloff *falloff);
 
 /* How much darker a falloff makes the picture at a radius, which is 1 in the corners. */
 double calo_stops_lost(const calo_falloff *falloff, double radius);

@@ -29,7 +29,7 @@ static double prior(int s, int d)
            ((d == 0 ? chance_of_none : 0) + (1 - chance_of_none) * rate * exp(-rate * d));
 }
 
-static belief posterior(const calo_evidence *evidence)
+static belief posterior(const calo_falloff_evidence *evidence)
 {
     double best = -INFINITY;
     for (int s = 0; s < CALO_FALLOFF_SHAPES; s++)
@@ -87,7 +87,7 @@ static calo_falloff as_polynomial(double shape, double depth)
     return falloff;
 }
 
-calo_falloff calo_evidence_verdict(const calo_evidence *evidence)
+calo_falloff calo_evidence_verdict(const calo_falloff_evidence *evidence)
 {
     const belief after = posterior(evidence);
     const double depth = median_depth(&after);
@@ -97,7 +97,7 @@ calo_falloff calo_evidence_verdict(const calo_evidence *evidence)
                          calo_falloff_depth((float)depth));
 }
 
-bool calo_evidence_refutes(const calo_evidence *evidence, const calo_falloff *falloff)
+bool calo_evidence_refutes(const calo_falloff_evidence *evidence, const calo_falloff *falloff)
 {
     const int nearest = (int)lround(calo_stops_lost(falloff, 1) / calo_falloff_depth(1));
     const int d = calo_clampi(nearest, 0, CALO_FALLOFF_DEPTHS - 1);

@@ -53,7 +53,7 @@ static calo_status frame_inside(calo_context *ctx, const calo_correction *c, cal
         points[i] =
             (calo_point){(points[i].x + 0.5) * zoom - 0.5, (points[i].y + 0.5) * zoom - 0.5};
     calo_rect rect;
-    CALO_TRY(calo_outline_largest_rect(ctx, (calo_outline){points, OUTLINE_POINTS},
+    CALO_TRY(calo_outline_largest_rect(ctx, (calo_polygon){points, OUTLINE_POINTS},
                                        (double)c->width / c->height, &rect));
     const double scale =
         fmin((double)rect.width / c->width, (double)rect.height / c->height) / zoom;
@@ -68,7 +68,7 @@ static void frame_around(calo_correction *c, calo_homography *frame)
 {
     calo_point points[OUTLINE_POINTS], low, high;
     trace_outline(c, widest_canvas, points);
-    calo_outline_bounds((calo_outline){points, OUTLINE_POINTS}, &low, &high);
+    calo_outline_bounds((calo_polygon){points, OUTLINE_POINTS}, &low, &high);
     *frame = calo_homography_scale_shift(1, ceil(low.x), ceil(low.y));
     c->width = (int)fmax(floor(high.x) - ceil(low.x) + 1, 1);
     c->height = (int)fmax(floor(high.y) - ceil(low.y) + 1, 1);
