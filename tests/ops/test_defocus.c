@@ -284,9 +284,9 @@ START_TEST(options_without_effect_get_a_notice)
     params.rotation = params.nearest = 10;
     params.depth.polarity = CALO_NEAR_DARK;
     defocused(image, params);
-    ck_assert_ptr_nonnull(strstr(notices, "--rotation has no effect without --blades"));
-    ck_assert_ptr_nonnull(strstr(notices, "--nearest has no effect without --f-number"));
-    ck_assert_ptr_nonnull(strstr(notices, "--near has no effect without --depth"));
+    ck_assert_ptr_nonnull(strstr(notices, "--rotation does nothing without --blades"));
+    ck_assert_ptr_nonnull(strstr(notices, "--nearest does nothing without --f-number"));
+    ck_assert_ptr_nonnull(strstr(notices, "--near does nothing without --depth"));
 }
 
 START_TEST(mistakes_are_named)

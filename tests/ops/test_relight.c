@@ -242,10 +242,10 @@ START_TEST(options_without_effect_get_a_notice)
     ck_assert_str_eq(notices, "");
     params.fog_amount = 0.8;
     relit(white(), params);
-    ck_assert_ptr_nonnull(strstr(notices, "--fog-amount has no effect without --fog"));
+    ck_assert_ptr_nonnull(strstr(notices, "--fog-amount does nothing without --fog"));
     params.fog = CALO_FOG_LINEAR;
     relit(white(), params);
-    ck_assert_ptr_nonnull(strstr(notices, "--specular has no effect without --lights"));
+    ck_assert_ptr_nonnull(strstr(notices, "--specular does nothing without --lights"));
 }
 
 START_TEST(mistakes_are_named)

@@ -3,6 +3,7 @@
 
 #include "core/operation.h"
 #include "ops/depth/defocus/lens.h"
+#include "ops/idle.h"
 
 #define AT(field) offsetof(calo_defocus_params, field)
 
@@ -58,10 +59,10 @@ static calo_status check(calo_context *ctx, const void *untyped)
 static void notice_idle_options(calo_context *ctx, const calo_defocus_params *params)
 {
     const bool by_radius = isnan(params->f_number);
-    calo_notice_idle(ctx, by_radius && !isnan(params->nearest), "nearest", "f-number");
-    calo_notice_idle(ctx, by_radius && !isnan(params->depth.focal_length), "focal-length",
-                     "f-number");
-    calo_notice_idle(ctx, !params->blades && params->rotation != 0, "rotation", "blades");
+    calo_note_idle(ctx, by_radius && !isnan(params->nearest), "nearest", "without --f-number");
+    calo_note_idle(ctx, by_radius && !isnan(params->depth.focal_length), "focal-length",
+                   "without --f-number");
+    calo_note_idle(ctx, !params->blades && params->rotation != 0, "rotation", "without --blades");
 }
 
 /* These two focus the lens, and give the greatest difference in nearness from its focus. */

@@ -99,12 +99,6 @@ calo_status calo_check_point(calo_context *ctx, const char *option, const calo_i
                      calo_image_name(picture), picture->width, picture->height);
 }
 
-void calo_notice_idle(calo_context *ctx, bool idle, const char *option, const char *wanted)
-{
-    if (idle)
-        calo_report(ctx, CALO_NOTICE, "--%s has no effect without --%s", option, wanted);
-}
-
 double calo_focal_length(const calo_depth_params *params, const calo_image *photograph)
 {
     const double normal = 50,

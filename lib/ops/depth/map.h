@@ -87,9 +87,6 @@ void calo_find_subject(const calo_map *map, double *x, double *y);
 calo_status calo_check_point(calo_context *ctx, const char *option, const calo_image *picture,
                              double x, double y);
 
-/* Tells the user, if `idle`, that an option has no effect for want of another. */
-void calo_notice_idle(calo_context *ctx, bool idle, const char *option, const char *wanted);
-
 /* In millimetres on 35 mm film, and how many of a picture's pixels one of those spans. */
 double calo_focal_length(const calo_depth_params *params, const calo_image *photograph);
 double calo_pixels_per_millimetre(const calo_image *photograph);

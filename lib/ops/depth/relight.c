@@ -4,6 +4,7 @@
 
 #include "core/operation.h"
 #include "ops/depth/relight/set.h"
+#include "ops/idle.h"
 
 #define AT(field) offsetof(calo_relight_params, field)
 
@@ -82,15 +83,20 @@ static void notice_idle_options(calo_context *ctx, const calo_relight_params *pa
     const calo_relight_params usual = calo_relight_defaults();
     const bool clear = !params->fog, unlit = !*lights_of(params);
     const bool recoloured = params->fog_colour && strcmp(params->fog_colour, usual.fog_colour) != 0;
-    calo_notice_idle(ctx, !params->normals && params->green != usual.green, "green", "normals");
-    calo_notice_idle(ctx, clear && params->fog_amount != usual.fog_amount, "fog-amount", "fog");
-    calo_notice_idle(ctx, clear && params->fog_start != usual.fog_start, "fog-start", "fog");
-    calo_notice_idle(ctx, clear && recoloured, "fog-colour", "fog");
-    calo_notice_idle(ctx, unlit && params->normals, "normals", "lights");
-    calo_notice_idle(ctx, unlit && params->relief != usual.relief, "relief", "lights");
-    calo_notice_idle(ctx, unlit && params->diffuse != usual.diffuse, "diffuse", "lights");
-    calo_notice_idle(ctx, unlit && params->specular != usual.specular, "specular", "lights");
-    calo_notice_idle(ctx, unlit && params->shininess != usual.shininess, "shininess", "lights");
+    calo_note_idle(ctx, !params->normals && params->green != usual.green, "green",
+                   "without --normals");
+    calo_note_idle(ctx, clear && params->fog_amount != usual.fog_amount, "fog-amount",
+                   "without --fog");
+    calo_note_idle(ctx, clear && params->fog_start != usual.fog_start, "fog-start",
+                   "without --fog");
+    calo_note_idle(ctx, clear && recoloured, "fog-colour", "without --fog");
+    calo_note_idle(ctx, unlit && params->normals, "normals", "without --lights");
+    calo_note_idle(ctx, unlit && params->relief != usual.relief, "relief", "without --lights");
+    calo_note_idle(ctx, unlit && params->diffuse != usual.diffuse, "diffuse", "without --lights");
+    calo_note_idle(ctx, unlit && params->specular != usual.specular, "specular",
+                   "without --lights");
+    calo_note_idle(ctx, unlit && params->shininess != usual.shininess, "shininess",
+                   "without --lights");
 }
 
 static calo_status read_depth(calo_context *ctx, const calo_relight_params *params, calo_set *set,

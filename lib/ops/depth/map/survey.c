@@ -4,6 +4,7 @@
 #include "core/operation.h"
 #include "math/quantile.h"
 #include "ops/depth/map.h"
+#include "ops/idle.h"
 
 enum {
     GRID = 256, /* samples along each side, at most */
@@ -236,8 +237,8 @@ calo_status calo_depth_survey(calo_context *ctx, const calo_depth_params *params
         return calo_fail(ctx, CALO_BAD_USAGE,
                          "--disparity is a map in which near is bright; leave out %s",
                          params->map ? "--depth" : "--near dark");
-    calo_notice_idle(ctx, !*file && params->polarity != CALO_NEAR_AUTO, "near", "depth");
-    calo_notice_idle(ctx, !*file && params->zero != CALO_ZERO_AUTO, "zero", "depth");
+    calo_note_idle(ctx, !*file && params->polarity != CALO_NEAR_AUTO, "near", "without --depth");
+    calo_note_idle(ctx, !*file && params->zero != CALO_ZERO_AUTO, "zero", "without --depth");
     if (!*file)
         return CALO_OK;
     const calo_depth_polarity polarity = params->disparity ? CALO_NEAR_BRIGHT : params->polarity;
