@@ -4,9 +4,17 @@
 
 #include "core/block.h"
 
-/* A copy whose hidden colours continue the visible ones. It stays NULL if none is hidden. */
-calo_status calo_cover_hidden(calo_context *ctx, const calo_image *image, calo_image **covered)
-    CALO_PER_ISA(calo_cover_hidden);
+/* Colours that continue the visible ones. It borrows the picture, and is a block for CALO_SCOPED.
+ */
+typedef struct calo_cover calo_cover;
+
+/* It stays NULL if no pixel is hidden. */
+calo_status calo_cover_new(calo_context *ctx, const calo_image *image, calo_cover **cover)
+    CALO_PER_ISA(calo_cover_new);
+
+/* Any area's stored values, with the cover's where they are hidden. `cover` may be NULL. */
+calo_block calo_load_covered(calo_tile *tile, const calo_image *image, const calo_cover *cover,
+                             calo_rect area) CALO_PER_ISA(calo_load_covered);
 
 /* Gives `to` the hidden colours of `original` back. */
 calo_status calo_restore_hidden(calo_context *ctx, const calo_image *original, calo_image *to)

@@ -5,10 +5,11 @@
  * nearest value within (Torben Mogensen's method). That takes a few passes over the square, where
  * any network of comparisons would grow faster than its area. */
 #include "math/nine.h"
+#include "ops/restore/denoise/hidden.h"
 #include "ops/restore/denoise/methods.h"
 
 typedef struct median_job {
-    const calo_image *image;
+    const calo_noisy *noisy;
     int radius;
     calo_image *to;
 } median_job;
@@ -64,8 +65,8 @@ static void median_tile(calo_tile *tile, const void *data)
 {
     const median_job *job = data;
     const int side = 2 * job->radius + 1;
-    const calo_block block = calo_block_load(tile, (calo_view){job->image, CALO_STORED},
-                                             calo_rect_grow(tile->area, job->radius));
+    const calo_block block = calo_load_covered(tile, job->noisy->image, job->noisy->cover,
+                                               calo_rect_grow(tile->area, job->radius));
     calo_block clean = calo_block_new(tile, tile->area, block.colours, false);
     vf *values = calo_tile_alloc(tile, (size_t)side * side, sizeof *values);
     for (int c = 0; c < block.colours; c++)
@@ -79,8 +80,7 @@ calo_status calo_denoise_median(calo_context *ctx, const calo_noisy *noisy, calo
 {
     const float heavy_noise = 32.f / 255; /* from here 5x5 does better on photographs */
     const int chosen = calo_noise_per_sample(&noisy->noise, 0, 0.5f) > heavy_noise ? 2 : 1;
-    const median_job job = {noisy->image, noisy->radius > 0 ? (int)ceilf(noisy->radius) : chosen,
-                            to};
+    const median_job job = {noisy, noisy->radius > 0 ? (int)ceilf(noisy->radius) : chosen, to};
     return calo_tiles(
         ctx, &(calo_job){to->width, to->height, median_tile, &job, 256, 64, .progress = true});
 }

@@ -20,12 +20,10 @@ static calo_denoiser *const methods[] = {
 calo_status calo_denoise_by(calo_context *ctx, calo_denoise_method method, const calo_noisy *noisy,
                             calo_image *to)
 {
-    CALO_SCOPED calo_image *covered = NULL;
-    CALO_TRY(calo_cover_hidden(ctx, noisy->image, &covered));
-    if (!covered)
-        return methods[method](ctx, noisy, to);
+    CALO_SCOPED calo_cover *cover = NULL;
+    CALO_TRY(calo_cover_new(ctx, noisy->image, &cover));
     calo_noisy visible = *noisy;
-    visible.image = covered;
+    visible.cover = cover;
     CALO_TRY(methods[method](ctx, &visible, to));
-    return calo_restore_hidden(ctx, noisy->image, to);
+    return cover ? calo_restore_hidden(ctx, noisy->image, to) : CALO_OK;
 }

@@ -31,6 +31,7 @@ typedef struct calo_noisy {
     /* Radiance is seen as asinh(light / knee) / range, mostly within 0 to 1. Zero: as it is. */
     float knee, range;
     float radius; /* of a method's window in pixels, if the user chose one; else zero */
+    const struct calo_cover *cover; /* for what is transparent, or NULL: see hidden.h */
 } calo_noisy;
 
 /* Any area in opponent channels, with its alpha. Beyond the picture it is mirrored. */

@@ -4,6 +4,7 @@
  * denoising" (2009): a denoiser finds the mean of the clipped samples, which is then inverted. */
 #include "core/simd.h"
 #include "math/opponent.h"
+#include "ops/restore/denoise/hidden.h"
 #include "ops/restore/denoise/noise.h"
 
 static void compress(const calo_noisy *noisy, calo_plane plane)
@@ -58,7 +59,7 @@ void calo_noisy_convert(const calo_noisy *noisy, calo_block *block)
 
 calo_block calo_noisy_load(calo_tile *tile, const calo_noisy *noisy, calo_rect area)
 {
-    calo_block block = calo_block_load(tile, (calo_view){noisy->image, CALO_STORED}, area);
+    calo_block block = calo_load_covered(tile, noisy->image, noisy->cover, area);
     calo_noisy_convert(noisy, &block);
     return block;
 }
