@@ -77,9 +77,18 @@ calo_status calo_field_new(calo_context *ctx, const calo_patches *patches, calo_
     return field->samples ? CALO_OK : CALO_SYSTEM_FAILURE;
 }
 
-void calo_field_clear(calo_field field)
+static void clear_tile(calo_tile *tile, const void *data)
 {
-    memset(field.samples, 0, field_size(field.patches) * sizeof(float));
+    const calo_field *field = data;
+    const size_t size = field->patches->size;
+    memset(field->samples + tile->index * size, 0, size * sizeof(float));
+}
+
+calo_status calo_field_clear(calo_context *ctx, calo_field field)
+{
+    const size_t used = field.patches->size * field.patches->count;
+    memset(field.samples + used, 0, (field_size(field.patches) - used) * sizeof(float));
+    return calo_patches_run(ctx, field.patches, (calo_job){.run = clear_tile, &field});
 }
 
 /* NULL where the pixel is not stored. */

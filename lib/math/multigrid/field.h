@@ -37,7 +37,7 @@ typedef struct calo_field {
 /* A field with undefined samples. It must not outlive its patches. */
 calo_status calo_field_new(calo_context *ctx, const calo_patches *patches, calo_field *field)
     CALO_PER_ISA(calo_field_new);
-void calo_field_clear(calo_field field) CALO_PER_ISA(calo_field_clear);
+calo_status calo_field_clear(calo_context *ctx, calo_field field) CALO_PER_ISA(calo_field_clear);
 
 /* The field's own samples in an area within one patch that is present. Loops may run on to the
  * next multiple of CALO_MAX_LANES, but no further. */

@@ -258,8 +258,8 @@ static calo_status coarsen(calo_context *ctx, calo_domain domain, int step, calo
     CALO_TRY(calo_field_new(ctx, grid->patches, &grid->residual));
     CALO_TRY(calo_field_new(ctx, grid->patches, &grid->solution));
     /* Where no finer patch writes, there is nothing. */
-    calo_field_clear(grid->residual);
-    calo_field_clear(grid->solution);
+    CALO_TRY(calo_field_clear(ctx, grid->residual));
+    CALO_TRY(calo_field_clear(ctx, grid->solution));
     CALO_TRY(calo_patches_run(ctx, fine->patches, (calo_job){.run = drain_tile, fine}));
     return calo_patches_run(ctx, grid->patches, (calo_job){.run = coarse_inverse_tile, grid});
 }

@@ -297,6 +297,11 @@ static calo_status descend(calo_context *ctx, equations *system, double energy)
     return CALO_OK;
 }
 
+static void clear_tile(calo_tile *tile, const void *data)
+{
+    calo_plane_fill(calo_plane_crop(*(const calo_plane *)data, tile->area), 0);
+}
+
 calo_status calo_matte_refine(calo_context *ctx, const calo_matte_level *level, calo_cells cells)
 {
     const int width = calo_pieces(level->alpha->width, CALO_CELL) * CALO_CELL;
@@ -311,7 +316,8 @@ calo_status calo_matte_refine(calo_context *ctx, const calo_matte_level *level, 
         return CALO_SYSTEM_FAILURE;
     CALO_SCOPED calo_plane direction = {0};
     CALO_TRY(calo_plane_new(ctx, inner.x + width + REACH, inner.height + 2 * REACH, &direction));
-    calo_plane_fill(direction, 0);
+    CALO_TRY(
+        calo_tiles(ctx, &(calo_job){direction.width, direction.height, clear_tile, &direction}));
 
     equations system = {level, palettes, cells, ties, state, calo_plane_crop(direction, inner)};
     double energy;
