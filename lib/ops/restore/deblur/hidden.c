@@ -65,39 +65,42 @@ static void bridge(calo_tile *tile, calo_plane seen, calo_plane least)
     }
 }
 
-/* A vector of the block that has hidden samples. They are usually few, so all the work but the
- * filtering keeps to these. */
-typedef struct hole {
+typedef struct place {
     int x, y;
-    vi hidden;
-    vf residual; /* what is left unexplained */
-} hole;
+} place;
 
+/* The vectors of one colour that have hidden samples. They are usually few, so all the work but the
+ * filtering keeps to them. */
 typedef struct holes {
-    hole *first, *end;
+    calo_plane least;
+    place *first, *end;
 } holes;
+
+VF_INLINE vf read_at(calo_plane plane, const place *at)
+{
+    return vf_at(plane, at->x, at->y);
+}
+
+VF_INLINE void write_at(calo_plane plane, const place *at, vf v)
+{
+    vf_put(plane, at->x, at->y, v);
+}
+
+VF_INLINE vi is_hidden(holes all, const place *at)
+{
+    return read_at(all.least, at) < CALO_KNOWN;
+}
 
 static holes find_holes(calo_tile *tile, calo_plane least)
 {
-    size_t count = 0;
-    CALO_EACH_VECTOR (x, y, least)
-        count += vf_any(vf_at(least, x, y) < CALO_KNOWN);
-    holes all = {calo_tile_alloc(tile, count, sizeof(hole))};
+    const size_t vectors = (size_t)least.height * (least.width / VF_LANES);
+    holes all = {least, calo_tile_alloc(tile, vectors, sizeof(place))};
     all.end = all.first;
-    CALO_EACH_VECTOR (x, y, least)
-        if (vf_any(vf_at(least, x, y) < CALO_KNOWN))
-            *all.end++ = (hole){x, y, vf_at(least, x, y) < CALO_KNOWN};
+    CALO_EACH_VECTOR (x, y, least) {
+        *all.end = (place){x, y};
+        all.end += vf_any(is_hidden(all, all.end));
+    }
     return all;
-}
-
-VF_INLINE vf hidden_at(calo_plane plane, const hole *at)
-{
-    return vf_keep(at->hidden, vf_at(plane, at->x, at->y));
-}
-
-VF_INLINE void add_at(calo_plane plane, const hole *at, vf amount)
-{
-    vf_put(plane, at->x, at->y, vf_at(plane, at->x, at->y) + amount);
 }
 
 /* What is left of `from` when a Wiener filter has explained what it can. */
@@ -112,7 +115,7 @@ static void unexplained(const calo_problem *problem, calo_plane filter, calo_pla
 }
 
 /* Whether what is left unexplained in and near the tile is too faint to ring. */
-static bool is_settled(const calo_problem *problem, holes all)
+static bool is_settled(const calo_problem *problem, holes all, calo_plane residual)
 {
     const calo_rect tile = problem->wanted, block = problem->seen.area;
     const int reach = calo_maxi(problem->plan->kernel.width, problem->plan->kernel.height) / 2;
@@ -120,49 +123,52 @@ static bool is_settled(const calo_problem *problem, holes all)
     const calo_rect near =
         calo_rect_clip(calo_rect_grow(own, reach + 2), block.width, block.height);
     vf sum = {0};
-    for (const hole *at = all.first; at < all.end; at++) {
+    for (const place *at = all.first; at < all.end; at++) {
         if (at->y < near.y || at->y >= near.y + near.height)
             continue;
-        const vf misfit = at->residual / vf_at(problem->noise, at->x, at->y);
+        const vf misfit = read_at(residual, at) / read_at(problem->noise, at);
         sum += vf_keep(vf_first(near.x + near.width - at->x) & ~vf_first(near.x - at->x),
                        misfit * misfit);
     }
     return vf_sum(sum) < tolerance * (float)(near.width + near.height);
 }
 
-static float squared_residual(holes all)
+/* Adds `step` times `effect` to the residual's hidden samples, and gives its squared length. */
+static float add_to_residual(holes all, float step, calo_plane effect, calo_plane residual)
 {
-    vf sum = {0};
-    for (const hole *at = all.first; at < all.end; at++)
-        sum += at->residual * at->residual;
-    return vf_sum(sum);
+    vf squares = {0};
+    for (const place *at = all.first; at < all.end; at++) {
+        const vf left =
+            vf_keep(is_hidden(all, at), read_at(residual, at) + step * read_at(effect, at));
+        write_at(residual, at, left);
+        squares += left * left;
+    }
+    return vf_sum(squares);
 }
 
 /* Moves the hidden samples, by conjugate gradients, to where the least is left unexplained. */
 static void solve(const calo_problem *problem, calo_plane filter, calo_plane seen, holes all)
 {
-    const calo_plane way = calo_problem_plane(problem), effect = calo_problem_plane(problem);
-    unexplained(problem, filter, seen, effect);
-    for (hole *at = all.first; at < all.end; at++)
-        at->residual = hidden_at(effect, at);
+    const calo_plane residual = calo_problem_plane(problem), way = calo_problem_plane(problem);
+    const calo_plane effect = calo_problem_plane(problem);
+    unexplained(problem, filter, seen, residual);
+    float size = add_to_residual(all, 0, residual, residual);
     calo_plane_fill(way, 0);
-    float before = INFINITY;
-    for (int i = 0; i < MOST_STEPS && (i == 0 || !is_settled(problem, all)); i++) {
-        const float size = squared_residual(all);
-        for (const hole *at = all.first; at < all.end; at++)
-            vf_put(way, at->x, at->y, at->residual + size / before * hidden_at(way, at));
+    for (const place *at = all.first; at < all.end; at++)
+        write_at(way, at, read_at(residual, at));
+    for (int i = 0; i < MOST_STEPS && (i == 0 || !is_settled(problem, all, residual)); i++) {
         unexplained(problem, filter, way, effect);
         vf curvature = {0};
-        for (const hole *at = all.first; at < all.end; at++)
-            curvature += hidden_at(way, at) * hidden_at(effect, at);
-        const float step = size / vf_sum(curvature);
+        for (const place *at = all.first; at < all.end; at++)
+            curvature += read_at(way, at) * read_at(effect, at);
+        const float step = size / vf_sum(curvature), before = size;
         if (!(step > 0 && step < CALO_HUGE))
             break;
-        for (hole *at = all.first; at < all.end; at++) {
-            add_at(seen, at, -step * hidden_at(way, at));
-            at->residual -= step * hidden_at(effect, at);
+        size = add_to_residual(all, -step, effect, residual);
+        for (const place *at = all.first; at < all.end; at++) {
+            write_at(seen, at, read_at(seen, at) - step * read_at(way, at));
+            write_at(way, at, read_at(residual, at) + size / before * read_at(way, at));
         }
-        before = size;
     }
 }
 
@@ -186,19 +192,18 @@ static void solve_colour(const calo_problem *problem, int colour, calo_plane fil
                          calo_plane change)
 {
     const size_t mark = calo_tile_mark(problem->tile);
-    const calo_plane seen = problem->seen.colour[colour], least = problem->least[colour];
-    const holes all = find_holes(problem->tile, least);
-    for (const hole *at = all.first; at < all.end; at++) {
-        const vf first = vf_at(seen, at->x, at->y);
-        add_at(seen, at, hidden_at(change, at));
-        vf_put(change, at->x, at->y, first);
+    const calo_plane seen = problem->seen.colour[colour];
+    const holes all = find_holes(problem->tile, problem->least[colour]);
+    for (const place *at = all.first; at < all.end; at++) {
+        const vf first = read_at(seen, at);
+        write_at(seen, at, first + vf_keep(is_hidden(all, at), read_at(change, at)));
+        write_at(change, at, first);
     }
     solve(problem, filter, seen, all);
-    for (const hole *at = all.first; at < all.end; at++) {
-        const vf light = vf_at(seen, at->x, at->y);
-        const vf bounded = vf_select(at->hidden, vf_max(light, vf_at(least, at->x, at->y)), light);
-        vf_put(seen, at->x, at->y, bounded);
-        vf_put(change, at->x, at->y, bounded - vf_at(change, at->x, at->y));
+    for (const place *at = all.first; at < all.end; at++) {
+        const vf light = read_at(seen, at), raised = vf_max(light, read_at(all.least, at));
+        write_at(seen, at, vf_select(is_hidden(all, at), raised, light));
+        write_at(change, at, read_at(seen, at) - read_at(change, at));
     }
     calo_tile_rewind(problem->tile, mark);
 }
