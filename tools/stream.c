@@ -47,6 +47,16 @@ static int compare_stems(const void *a, const void *b)
     return strcasecmp(a, b);
 }
 
+/* False if another picture has it, under any extension. */
+static bool reserve_name(stream *in, const char *name)
+{
+    char *stem = without_extension(name);
+    if (*(char **)needed(tsearch(stem, &in->stems, compare_stems)) == stem)
+        return true;
+    free(stem);
+    return false;
+}
+
 /* The name of the file that the picture came from, without its folder. Its number stands in for a
  * name that it lacks, and goes before one that is taken. */
 static char *name_next(stream *in)
@@ -56,11 +66,12 @@ static char *name_next(stream *in)
     in->taken++;
     if (!base[0] || base[0] == '.' || strcmp(base, input_name("-")) == 0)
         return new_text("%06d", in->taken);
-    char *stem = without_extension(base);
-    if (*(char **)needed(tsearch(stem, &in->stems, compare_stems)) == stem)
-        return new_text("%s", base);
-    free(stem);
-    return new_text("%06d-%s", in->taken, base);
+    char *name = new_text("%s", base);
+    while (!reserve_name(in, name)) {
+        SCOPED char *in_use = name;
+        name = new_text("%06d-%s", in->taken, in_use);
+    }
+    return name;
 }
 
 /* Takes the pictures of one job; none at the end. */

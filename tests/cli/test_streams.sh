@@ -130,6 +130,8 @@ test_piped_pictures_keep_their_names_in_a_folder() {
     calo convert a.ppm -o day/b.png
     calo convert a.ppm day/b.png day/a.ppm | calo convert --force -o out/
     same "$(listing out)" "000003-a.ppm a.ppm b.png"
+    calo convert out/000003-a.ppm out/a.ppm a.ppm | calo convert --force -o again/
+    same "$(listing again)" "000003-000003-a.ppm 000003-a.ppm a.ppm"
 }
 
 run_tests
