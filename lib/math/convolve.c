@@ -3,8 +3,6 @@
 #include "math/spectrum.h"
 
 enum {
-    /* Larger blocks waste less on halos; beyond this they lose as much to the cache. */
-    USUAL_BLOCK = 640,
     HALOS_IN_BLOCK = 5,
     LONGEST_BLOCK = 2048, /* bounds each thread's memory; nearly four of the widest halos */
     /* Up to here, summing the taps is quicker than transforming. */
@@ -15,11 +13,11 @@ enum {
     ABREAST = 8, /* sums run side by side, to hide the latency of each addition */
 };
 
-calo_cut calo_cut_side(int length, int margin, int halo)
+calo_cut calo_cut_side(int length, int margin, int halo, int usual)
 {
     const int lanes = CALO_MAX_LANES;
     const int longest =
-        calo_fft_quick_size(calo_clampi(HALOS_IN_BLOCK * halo, USUAL_BLOCK, LONGEST_BLOCK));
+        calo_fft_quick_size(calo_clampi(HALOS_IN_BLOCK * halo, usual, LONGEST_BLOCK));
     if (length + 2 * margin <= longest + 2 * halo)
         return (calo_cut){length, lanes * calo_fft_size(calo_pieces(length + 2 * margin, lanes))};
     const int count = calo_pieces(length, (longest - 2 * halo) / lanes * lanes);
@@ -98,8 +96,10 @@ calo_status calo_convolved_new(calo_context *ctx, calo_view from, calo_plane ker
         c->across = (calo_cut){SUMMED_TILE_WIDTH, SUMMED_TILE_WIDTH + kernel.width - 1};
         c->down = (calo_cut){SUMMED_TILE_HEIGHT, SUMMED_TILE_HEIGHT + kernel.height - 1};
     } else {
-        c->across = calo_cut_side(from.image->width, kernel.width / 2, kernel.width / 2);
-        c->down = calo_cut_side(from.image->height, kernel.height / 2, kernel.height / 2);
+        c->across =
+            calo_cut_side(from.image->width, kernel.width / 2, kernel.width / 2, CALO_USUAL_BLOCK);
+        c->down = calo_cut_side(from.image->height, kernel.height / 2, kernel.height / 2,
+                                CALO_USUAL_BLOCK);
         CALO_TRY(calo_fft_plan_new(ctx, c->across.block, c->down.block, &c->plan));
         CALO_TRY(calo_kernel_spectrum(ctx, kernel, c->across.block, c->down.block, &c->factors));
     }

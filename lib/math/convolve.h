@@ -31,8 +31,14 @@ typedef struct calo_cut {
     int tile, block;
 } calo_cut;
 
-/* A block reaches past its tile by `halo` or more; by `margin` or more if one tile spans all. */
-calo_cut calo_cut_side(int length, int margin, int halo) CALO_PER_ISA(calo_cut_side);
+/* Larger blocks waste less on halos; beyond this they lose as much to the cache. */
+enum {
+    CALO_USUAL_BLOCK = 640
+};
+
+/* A block reaches past its tile by `halo` or more; by `margin` or more if one tile spans all. It is
+ * about `usual` long, unless the halo needs more. */
+calo_cut calo_cut_side(int length, int margin, int halo, int usual) CALO_PER_ISA(calo_cut_side);
 
 static inline calo_rect calo_block_around(calo_rect tile, calo_cut across, calo_cut down)
 {

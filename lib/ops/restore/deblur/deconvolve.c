@@ -1,5 +1,6 @@
 /* Cuts a picture into tiles, and has a method solve each on a block of its own. */
 #include "math/opponent.h"
+#include "math/totals.h"
 #include "ops/restore/deblur/problem.h"
 #include "ops/restore/deblur/seams.h"
 #include "ops/restore/denoise/network.h"
@@ -52,13 +53,23 @@ static void lift_undershoot(const calo_problem *problem)
         }
 }
 
+/* Each seam costs a trail some detail, since its echoes carry far. A blur that fills a patch, as a
+ * lens's does, can have smaller blocks, whose many planes stay nearer in the cache. */
+static int usual_block(calo_plane kernel)
+{
+    const int small_block = 512, side = calo_maxi(kernel.width, kernel.height);
+    const float least_fill = 0.125f; /* a Gaussian has 0.17, and trails about 0.06 */
+    const float pixels = 1 / calo_sum_of_products(kernel, kernel);
+    return pixels > least_fill * (float)(side * side) ? small_block : CALO_USUAL_BLOCK;
+}
+
 /* A block's outermost `reach` is hidden. The guess there is felt about twice as far again, and the
  * denoiser's patches carry it a little further. Long kernels make do with less, to save memory. */
-static calo_cut cut_side(int length, int kernel_side)
+static calo_cut cut_side(int length, int kernel_side, int usual)
 {
     const int reach = kernel_side / 2, patch = 8, ample = 128;
     const int felt = calo_mini(2 * reach, calo_maxi(reach, ample)) + 2 * patch;
-    return calo_cut_side(length, reach + patch, reach + felt);
+    return calo_cut_side(length, reach + patch, reach + felt, usual);
 }
 
 /* Half of what a block shows beyond its tile goes to the overlap. */
@@ -100,8 +111,9 @@ static void deconvolve_tile(calo_tile *tile, const void *data)
 
 calo_status calo_deconvolve(calo_context *ctx, const calo_deblur_plan *plan, calo_image *to)
 {
-    const calo_cut across = cut_side(to->width, plan->kernel.width);
-    const calo_cut down = cut_side(to->height, plan->kernel.height);
+    const int usual = usual_block(plan->kernel);
+    const calo_cut across = cut_side(to->width, plan->kernel.width, usual);
+    const calo_cut down = cut_side(to->height, plan->kernel.height, usual);
     CALO_SCOPED calo_optics *optics = NULL;
     CALO_SCOPED calo_seams *seams = NULL;
     CALO_TRY(calo_optics_new(ctx, plan->kernel, across.block, down.block, &optics));
