@@ -9,7 +9,7 @@
 #include "math/planes.h"
 #include "math/shrink.h"
 #include "math/totals.h"
-#include "ops/layer/rgb.h"
+#include "ops/layer/tile.h"
 
 enum {
     SWEEPS = 4,

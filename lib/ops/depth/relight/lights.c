@@ -129,10 +129,14 @@ static calo_status add_light(calo_context *ctx, const lamp *l, calo_set *set)
 static void copy_tightly(const char *text, char *copy)
 {
     for (char last = 0; *text; text++) {
-        const char next = text[strspn(text, " \t")];
-        const bool blank = *text == ' ' || *text == '\t';
-        if (!blank || !(last == '=' || last == ',' || next == '=' || next == ','))
+        const size_t blanks = strspn(text, " \t");
+        if (blanks == 0) {
             *copy++ = last = *text;
+            continue;
+        }
+        text += blanks - 1;
+        if (last != '=' && last != ',' && text[1] != '=' && text[1] != ',')
+            *copy++ = ' ';
     }
     *copy = 0;
 }

@@ -2,7 +2,7 @@
 #include "math/blur.h"
 #include "math/totals.h"
 #include "ops/layer/background/parts.h"
-#include "ops/layer/rgb.h"
+#include "ops/layer/tile.h"
 
 typedef struct composing {
     const calo_composition *layers;

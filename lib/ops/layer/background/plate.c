@@ -4,7 +4,7 @@
 #include "math/blur.h"
 #include "math/shrink.h"
 #include "ops/layer/background/parts.h"
-#include "ops/layer/rgb.h"
+#include "ops/layer/tile.h"
 
 /* An alpha is seldom exact, so a pixel counts as background only where a blur of it is below
  * `trace`. The blur's sigma is this share of the picture's size. */

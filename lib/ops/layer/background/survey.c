@@ -1,6 +1,6 @@
 #include "math/shrink.h"
 #include "ops/layer/background/parts.h"
-#include "ops/layer/rgb.h"
+#include "ops/layer/tile.h"
 
 /* Two copies of a photograph differ by less than this share of their values, on average. It allows
  * for JPEG and for the removal of spill. */

@@ -5,7 +5,7 @@
 #include "math/shrink.h"
 #include "ops/edit/mask/conform.h"
 #include "ops/layer/matte/level.h"
-#include "ops/layer/rgb.h"
+#include "ops/layer/tile.h"
 
 enum {
     FEW_PIXELS = 1 << 14,  /* unknown ones: they are solved without a guess */

@@ -1,7 +1,7 @@
 /* The solver's constants suit display values. Floats may be of any size, so they are copied to 16
  * bits; radiance is exposed and rolled off on the way, much as a camera would. */
 #include "ops/layer/matte/hints.h"
-#include "ops/layer/rgb.h"
+#include "ops/layer/tile.h"
 
 /* The mean of the logarithms lands at this share of the light that is halved by the roll-off. */
 static const float middle = 0.25f;

@@ -8,7 +8,7 @@
 
 #include "math/blur.h"
 #include "math/shrink.h"
-#include "ops/layer/rgb.h"
+#include "ops/layer/tile.h"
 
 /* Added to brightness, so that the noise in black has no hue. */
 static const float veil = 0.05f;

@@ -7,7 +7,7 @@
  * at the unknown pixels, where the diagonal T is the trust in the palettes' opinion: zero in the
  * paper. The paper solves directly; conjugate gradients need memory only for the matrix. */
 #include "ops/layer/matte/palette.h"
-#include "ops/layer/rgb.h"
+#include "ops/layer/tile.h"
 
 enum {
     WINDOW = 9, /* pixels */

@@ -5,7 +5,7 @@
 #include "ops/layer/matte/palette.h"
 
 #include "math/pyramid.h"
-#include "ops/layer/rgb.h"
+#include "ops/layer/tile.h"
 
 enum {
     /* Nine neighbours and four parents, in whole vectors. A cell's pixels are fewer. */

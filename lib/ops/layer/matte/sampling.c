@@ -2,7 +2,7 @@
  * each. Sampling methods keep the pair that explains it best; this weighs every explanation by its
  * probability, so the spread of their alphas says how far the mean can be trusted. */
 #include "ops/layer/matte/palette.h"
-#include "ops/layer/rgb.h"
+#include "ops/layer/tile.h"
 
 /* These were tuned on synthetic hair, fur and solid shapes over photographs. */
 

@@ -1,7 +1,7 @@
 /* Trimaps, scribbles and rough masks as people make them. */
 #include "math/distance.h"
 #include "ops/layer/matte/hints.h"
-#include "ops/layer/rgb.h"
+#include "ops/layer/tile.h"
 
 /* Within this of 0 or 1, a sample passes for black or white. It allows for a JPEG's ringing. */
 static const float nearly = 0.2f;

@@ -4,7 +4,7 @@
 #include "math/blur.h"
 #include "ops/edit/mask/conform.h"
 #include "ops/layer/matte/hints.h"
-#include "ops/layer/rgb.h"
+#include "ops/layer/tile.h"
 
 enum {
     TRIAL_PIXELS = 1 << 18,

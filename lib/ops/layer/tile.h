@@ -1,6 +1,6 @@
 /* Colours, alphas and trimaps within a tile, for files in `simd_sources`. */
-#ifndef CALO_OPS_LAYER_RGB_H
-#define CALO_OPS_LAYER_RGB_H
+#ifndef CALO_OPS_LAYER_TILE_H
+#define CALO_OPS_LAYER_TILE_H
 
 #include "math/rgb.h"
 #include "math/shrink.h"
