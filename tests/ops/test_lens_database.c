@@ -21,6 +21,7 @@ static const char *const entries[] = {
     CAMERA("Acme A1", "Acme A", "1.5"),
     CAMERA("Acme A9", "Acme A", "1"),
     CAMERA("Acme Pocket", "acmePocket", "5"),
+    CAMERA("Acme Toy", "acmeToy", "7"),
     LENS("Acme Vario 21-63mm f/2.9", "Acme A", "1", "<calibration>"
          "<distortion model='ptlens' focal='21' a='0.02' b='-0.07' c='0.03'/>"
          "<distortion model='ptlens' focal='63' a='0' b='0.01' c='0'/>"
@@ -138,6 +139,10 @@ START_TEST(what_is_missing_is_named)
     REFUSED(look_up(photo("A1", "", 19), (calo_lens_query){"acme kit"}, &lens), CALO_BAD_USAGE,
             "several lenses");
     REFUSED(look_up(photo("A1", "", 19), none, &lens), CALO_BAD_INPUT, "names no lens");
+    REFUSED(look_up(photo("Toy", "", 6), none, &lens), CALO_BAD_INPUT,
+            "no data on this camera's lens");
+    REFUSED(look_up(photo("Toy", "Zzz", 6), none, &lens), CALO_BAD_INPUT,
+            "'Zzz'; name one like it");
     REFUSED(look_up(photo("A1", "Acme Vario", 0), none, &lens), CALO_BAD_INPUT, "--focal-length");
     REFUSED(look_up(photo("A7", "Acme Vario", 21), none, &lens), CALO_BAD_INPUT, "--crop-factor");
     REFUSED(look_up(photo("A9", "Acme Fish", 9), none, &lens), CALO_BAD_INPUT, "smaller sensor");

@@ -322,12 +322,19 @@ calo_status calo_match_lens(calo_context *ctx, const calo_catalogue *catalogue,
 
     char names[1024] = "";
     const calo_status refusal = wanted->typed ? CALO_BAD_USAGE : CALO_BAD_INPUT;
-    if (list.count > 0 && !list.best[0].fits && compare_names(&asked, list.best[0].lens).fits)
+    if (list.count == 0 && asked.count == 0 && !wanted->typed)
+        return calo_fail(ctx, refusal,
+                         "Lensfun has no data on this camera's lens; name one like it with --lens");
+    if (list.count == 0)
+        return calo_fail(ctx, refusal,
+                         "Lensfun does not know the lens '%s'; name one like it with --lens",
+                         wanted->name);
+    if (!list.best[0].fits && compare_names(&asked, list.best[0].lens).fits)
         return calo_fail(
             ctx, refusal,
             "no lens like '%s' fits this camera at %g mm; the nearest for --lens are %s",
             wanted->name, wanted->focal_length, list_names(&list, 0, names, sizeof names));
-    if (list.count == 0 || !list.best[0].fits)
+    if (!list.best[0].fits)
         return calo_fail(ctx, refusal,
                          "Lensfun does not know the lens '%s'; the nearest for --lens are %s",
                          wanted->name, list_names(&list, 0, names, sizeof names));
