@@ -13,7 +13,8 @@ static calo_status refuse_unknown(const char *name)
     if (suggestion.nearest)
         return FAIL(CALO_BAD_USAGE, "there is no tool '%s'; did you mean '%s'?", name,
                     suggestion.nearest);
-    return FAIL(CALO_BAD_USAGE, "there is no tool '%s'; 'calo help' lists them", name);
+    SCOPED char *advice = new_advice_on(name);
+    return FAIL(CALO_BAD_USAGE, "there is no tool '%s'; %s", name, advice);
 }
 
 static int run(const char *name, char *const *words)

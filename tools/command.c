@@ -60,6 +60,20 @@ command command_of_program(const char *path)
     return starts_with(name, prefix) ? command_named(name + strlen(prefix)) : (command){0};
 }
 
+char *new_advice_on(const char *name)
+{
+    SCOPED char *owners = NULL;
+    for (const calo_op *const *op = calo_ops(); *op; op++)
+        for (const calo_param *param = (*op)->params; param && param->name; param++)
+            if (strcmp(param->name, name) == 0) {
+                SCOPED char *earlier = owners;
+                owners =
+                    new_text("%s%s%s", earlier ? earlier : "", earlier ? ", " : "", (*op)->name);
+            }
+    return owners ? new_text("--%s is an option of %s", name, owners)
+                  : new_text("'calo help' lists them");
+}
+
 calo_status print_version(void)
 {
     printf("%s (Calotype) %s, using %s\n", console_name(), calo_version(), calo_cpu_name());

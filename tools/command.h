@@ -33,6 +33,10 @@ int command_main(command chosen, char *const *words);
 
 calo_status print_version(void);
 
+/* Where to turn for a name that is no tool's: to the tools that have such an option, or to the
+ * help. The caller frees it. */
+char *new_advice_on(const char *name);
+
 /* The flag that makes the inputs frames of one scene, or NULL. */
 const calo_param *gathering_flag(const calo_op *op);
 

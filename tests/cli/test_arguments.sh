@@ -32,6 +32,7 @@ test_help_fits_the_terminal() {
 
 test_typos_get_the_nearest_word() {
     expect 2 "did you mean 'convert'?" calo covnert
+    expect 2 "--rotate is an option of warp" calo rotate
     expect 2 "did you mean 'info'?" calo help inof
     expect 2 "did you mean --quality?" calo convert --qualtiy 3
     expect 2 "did you mean --quality?" calo convert --qual 3

@@ -150,6 +150,10 @@ test_a_chain_is_checked_before_any_input_is_read() {
     refused 'resize' "a step's options go in the chain" 2 --width 8
     refused 'denoise ! info' "info cannot be a step"
     refused 'denoise resize --method fast' "put ! before it"
+    refused 'denoise resize --width 8' "put ! before it"
+    refused 'adjust --exposure -1 -> resize --width 8' "put ! before it"
+    refused 'denoise; resize --width 8' "put ! between steps"
+    refused 'denoise ! sharpen' "--sharpen is an option of adjust"
     refused 'denoise in.jpg' "name inputs and -o on the command line"
     refused 'denoise ! ! convert' "a step is missing"
     refused ' # nothing' "has no steps"

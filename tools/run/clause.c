@@ -59,10 +59,13 @@ static calo_status refuse_unknown(const char *name, position at)
                     "there is no operation '%s'; give the chain before the inputs, or a recipe as "
                     "--recipe FILE",
                     name);
+    if (strpbrk(name, ",;&"))
+        return FAIL(CALO_BAD_USAGE, "there is no operation '%s'; put ! between steps", name);
     if (suggestion.nearest)
         return FAIL(CALO_BAD_USAGE, "there is no operation '%s'; did you mean '%s'?", name,
                     suggestion.nearest);
-    return FAIL(CALO_BAD_USAGE, "there is no operation '%s'; 'calo help' lists them", name);
+    SCOPED char *advice = new_advice_on(name);
+    return FAIL(CALO_BAD_USAGE, "there is no operation '%s'; %s", name, advice);
 }
 
 /* Takes the name off the words: "resize", or "calo resize" or "calo-resize" as in a pipe. */
@@ -83,14 +86,32 @@ static calo_status take_command(char *const **words, position at, command *chose
     return CALO_OK;
 }
 
+static calo_status refuse_step_name(const char *word)
+{
+    if (!calo_op_find(word))
+        return CALO_OK;
+    return FAIL(CALO_BAD_USAGE, "'%s' is not an option; put ! before it to start a step", word);
+}
+
+/* Before the options are parsed, or a forgotten ! would be blamed on the next step's options. */
+static calo_status refuse_joined_steps(char *const *words)
+{
+    for (bool may_be_value = false; *words; words++) {
+        const char *word = *words;
+        if (!may_be_value)
+            TRY(refuse_step_name(word));
+        may_be_value = word[0] == '-' && (word[1] == '-' || isalpha((unsigned char)word[1])) &&
+                       !strchr(word, '=');
+    }
+    return CALO_OK;
+}
+
 /* Between tools, "-" only says what is so anyway. */
 static calo_status refuse_operands(const text_list *operands, position at)
 {
     for (int i = 0; i < operands->count; i++) {
         const char *word = operands->items[i];
-        if (calo_op_find(word))
-            return FAIL(CALO_BAD_USAGE, "'%s' is not an option; put ! before it to start a step",
-                        word);
+        TRY(refuse_step_name(word));
         if (at.index == 0 || !is_standard(word))
             return FAIL(CALO_BAD_USAGE,
                         "'%s' is not an option; name inputs and -o on the command line, and put a "
@@ -168,6 +189,7 @@ static void note_given(clause *read, const option_set *set)
 static calo_status parse_step(calo_context *ctx, char *const *words, const option_set *sets,
                               position at, clause *read)
 {
+    TRY(refuse_joined_steps(words));
     text_list operands = {0};
     calo_status status = parse_options(ctx, read->made.op->name, NULL, sets, words, &operands);
     if (status == CALO_OK)
