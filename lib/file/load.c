@@ -22,14 +22,19 @@ typedef struct request {
     calo_format format; /* as found */
 } request;
 
-static calo_status check_accepted(calo_context *ctx, calo_format format, uint32_t accept)
+static bool is_accepted(calo_format format, uint32_t accept)
 {
     uint32_t names = 1u << format;
     if (format == CALO_FORMAT_PGM || format == CALO_FORMAT_PPM || format == CALO_FORMAT_PAM)
         names |= 1u << CALO_FORMAT_PNM;
     if (format == CALO_FORMAT_PIPE)
         names |= 1u << CALO_FORMAT_TIFF;
-    if (accept == 0 || (accept & names))
+    return accept == 0 || (accept & names);
+}
+
+static calo_status check_accepted(calo_context *ctx, calo_format format, uint32_t accept)
+{
+    if (is_accepted(format, accept))
         return CALO_OK;
     return calo_fail(ctx, CALO_BAD_INPUT, "its format is %s, which --accept does not list",
                      calo_format_name(format));
@@ -192,40 +197,64 @@ static calo_status find_next(calo_context *ctx, calo_reader *reader, bool *found
     return CALO_OK;
 }
 
-/* Leaves `frame` empty unless the next picture ends at a seam, with another behind it. */
-static calo_status find_frame(calo_context *ctx, const calo_reader *reader, calo_bytes *frame)
+/* Looks as far ahead as it takes to find the next picture's end. Sets `frame` only if that is a
+ * seam, with another picture behind it. */
+static calo_status find_frame(calo_context *ctx, const calo_reader *reader, uint32_t accept,
+                              calo_bytes *frame, bool *doubtful)
 {
     calo_format format;
-    CALO_TRY(calo_format_sniff(ctx, reader->source, &format));
-    calo_seam seam = {0};
-    bool goes_on = calo_has_seams(format);
+    CALO_TRY(calo_format_glance(ctx, reader->source, &format));
+    const bool may_be_accepted =
+        is_accepted(format, accept) ||
+        (format == CALO_FORMAT_TIFF && is_accepted(CALO_FORMAT_RAW, accept));
+    bool goes_on = may_be_accepted && !calo_format_info_of(format)->chains;
     for (size_t size = 32 << 10; goes_on; size *= 2) {
         calo_bytes ahead;
         CALO_TRY(calo_source_peek(ctx, reader->source, size, &ahead));
-        seam = calo_find_seam(format, ahead);
+        const calo_seam seam = calo_find_seam(format, ahead, ahead.size < size);
         *frame = (calo_bytes){ahead.data, seam.at};
+        *doubtful = seam.doubtful;
         goes_on = frame->size == 0 && ahead.size == size;
     }
-    if (seam.doubtful && reader->streamed)
+    return CALO_OK;
+}
+
+static calo_status load_frame(calo_context *ctx, calo_source *source, calo_bytes frame,
+                              request *wanted)
+{
+    CALO_SCOPED calo_source *alone = NULL;
+    CALO_TRY(calo_source_from_memory(ctx, frame, &alone));
+    CALO_TRY(load(ctx, alone, wanted));
+    return calo_source_read(ctx, source, NULL, frame.size);
+}
+
+static void report_doubt(calo_context *ctx, const char *name, calo_format format)
+{
+    if (format == CALO_FORMAT_JPEG)
         calo_report(ctx, CALO_NOTICE,
                     "%s: took a JPEG that trails a photograph for its preview; if it is a picture "
                     "of its own, name the files instead",
-                    reader->name);
-    return CALO_OK;
+                    name);
+    else
+        calo_report(ctx, CALO_NOTICE,
+                    "%s: this %s file does not show where it ends, so a picture behind it could "
+                    "be missed; if there are several, name the files instead",
+                    name, calo_format_name(format));
 }
 
 static calo_status load_next(calo_context *ctx, calo_reader *reader, request *wanted)
 {
+    const calo_load_options *options = wanted->options ? wanted->options : &(calo_load_options){0};
     calo_bytes frame = {0};
-    if (!wanted->options || !wanted->options->dump.width)
-        CALO_TRY(find_frame(ctx, reader, &frame));
+    bool doubtful = false;
+    if (!options->dump.width)
+        CALO_TRY(find_frame(ctx, reader, options->accept, &frame, &doubtful));
     reader->more_frames = frame.size > 0;
-    if (!reader->more_frames)
-        return load(ctx, reader->source, wanted);
-    CALO_SCOPED calo_source *alone = NULL;
-    CALO_TRY(calo_source_from_memory(ctx, frame, &alone));
-    CALO_TRY(load(ctx, alone, wanted));
-    return calo_source_read(ctx, reader->source, NULL, frame.size);
+    CALO_TRY(reader->more_frames ? load_frame(ctx, reader->source, frame, wanted)
+                                 : load(ctx, reader->source, wanted));
+    if (doubtful && reader->streamed)
+        report_doubt(ctx, reader->name, wanted->format);
+    return CALO_OK;
 }
 
 calo_status calo_reader_next(calo_context *ctx, calo_reader *reader,

@@ -10,12 +10,14 @@
 
 /* Offsets in the file. */
 enum {
+    FILE_SIZE_AT = 2,
     RASTER_OFFSET_AT = 10,
     INFO_AT = 14,
     WIDTH_AT = 18,
     HEIGHT_AT = 22,
     BITS_AT = 28,
     COMPRESSION_AT = 30,
+    RASTER_SIZE_AT = 34,
     PIXELS_PER_METRE_AT = 38,
     PALETTE_SIZE_AT = 46,
     MASKS_AT = 54,
@@ -88,11 +90,8 @@ static calo_status check_form(calo_context *ctx, const bitmap *bmp)
                      compression);
 }
 
-static calo_status read_info(calo_context *ctx, calo_bytes file, bitmap *bmp)
+static void read_layout(calo_bytes file, bitmap *bmp)
 {
-    bmp->info_size = number_at(file, INFO_AT, 4);
-    if (bmp->info_size < OS2_INFO || INFO_AT + (size_t)bmp->info_size > file.size)
-        return damaged(ctx, "its header is cut short");
     calo_bytes info = calo_bytes_before(file, INFO_AT + (size_t)bmp->info_size);
     if (bmp->info_size == OS2_INFO) {
         bmp->width = number_at(info, WIDTH_AT, 2);
@@ -106,8 +105,16 @@ static calo_status read_info(calo_context *ctx, calo_bytes file, bitmap *bmp)
     bmp->bits = number_at(info, bmp->info_size == OS2_INFO ? OS2_BITS_AT : BITS_AT, 2);
     bmp->compression = number_at(info, COMPRESSION_AT, 4);
     bmp->pitch = ((size_t)llabs(bmp->width) * bmp->bits + 31) / 32 * 4;
+}
+
+static calo_status read_info(calo_context *ctx, calo_bytes file, bitmap *bmp)
+{
+    bmp->info_size = number_at(file, INFO_AT, 4);
+    if (bmp->info_size < OS2_INFO || INFO_AT + (size_t)bmp->info_size > file.size)
+        return damaged(ctx, "its header is cut short");
+    read_layout(file, bmp);
     size_t offset = number_at(file, RASTER_OFFSET_AT, 4);
-    if (offset < info.size)
+    if (offset < INFO_AT + (size_t)bmp->info_size)
         return damaged(ctx, "its pixels start inside its header");
     bmp->raster = calo_bytes_after(file, offset);
     return check_form(ctx, bmp);
@@ -278,4 +285,17 @@ calo_status calo_bmp_decode(calo_context *ctx, calo_source *source,
     CALO_TRY(read_info(ctx, file, &bmp));
     CALO_TRY(describe(ctx, file, &bmp, &decoded->image));
     return options->header_only ? CALO_OK : decode_raster(ctx, &bmp, decoded->image);
+}
+
+/* Some writers leave the file's size at 0, or count only the headers. */
+size_t calo_bmp_length(calo_bytes bytes)
+{
+    bitmap bmp = {.info_size = number_at(bytes, INFO_AT, 4)};
+    read_layout(bytes, &bmp);
+    const bool is_coded = bmp.compression == RLE8 || bmp.compression == RLE4;
+    const double raster =
+        is_coded ? number_at(bytes, RASTER_SIZE_AT, 4) : (double)bmp.pitch * (double)bmp.height;
+    const double end =
+        fmax(number_at(bytes, FILE_SIZE_AT, 4), number_at(bytes, RASTER_OFFSET_AT, 4) + raster);
+    return end > (double)bytes.size ? SIZE_MAX : (size_t)end;
 }

@@ -6,4 +6,7 @@
 
 calo_decoder calo_bmp_decode;
 
+/* As calo_stated_length. */
+size_t calo_bmp_length(calo_bytes bytes);
+
 #endif

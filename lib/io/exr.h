@@ -7,4 +7,7 @@
 calo_decoder calo_exr_decode;
 calo_encoder calo_exr_encode;
 
+/* As calo_stated_length. */
+size_t calo_exr_length(calo_bytes bytes);
+
 #endif

@@ -219,20 +219,15 @@ static calo_status check_readable(calo_context *ctx, calo_format format, const c
     return CALO_OK;
 }
 
-/* Both a plain TIFF and a raw file are read whole in any case, into this same buffer. */
-static calo_status tell_tiffs_apart(calo_context *ctx, calo_source *source, calo_format *format)
+static calo_status tell_pipe_from_tiff(calo_context *ctx, calo_source *source, calo_format *format)
 {
     calo_bytes start;
     CALO_TRY(calo_source_peek(ctx, source, CALO_PIPE_SIGNATURE, &start));
-    *format = CALO_FORMAT_PIPE;
-    if (calo_pipe_recognise(start))
-        return CALO_OK;
-    CALO_TRY(calo_source_peek(ctx, source, SIZE_MAX, &start));
-    *format = calo_tiff_is_raw(start) ? CALO_FORMAT_RAW : CALO_FORMAT_TIFF;
+    *format = calo_pipe_recognise(start) ? CALO_FORMAT_PIPE : CALO_FORMAT_TIFF;
     return CALO_OK;
 }
 
-calo_status calo_format_sniff(calo_context *ctx, calo_source *source, calo_format *format)
+calo_status calo_format_glance(calo_context *ctx, calo_source *source, calo_format *format)
 {
     calo_bytes start;
     for (int i = 0; i < CALO_COUNT(signatures); i++) {
@@ -240,11 +235,23 @@ calo_status calo_format_sniff(calo_context *ctx, calo_source *source, calo_forma
         if (matches(&signatures[i], start)) {
             *format = signatures[i].format;
             if (*format == CALO_FORMAT_TIFF)
-                CALO_TRY(tell_tiffs_apart(ctx, source, format));
+                CALO_TRY(tell_pipe_from_tiff(ctx, source, format));
             return check_readable(ctx, *format, signatures[i].stranger);
         }
     }
     return calo_fail(ctx, CALO_BAD_INPUT, "%s",
                      start.size == 0 ? "is empty; check the step that made it"
                                      : "is not a picture in any known format");
+}
+
+calo_status calo_format_sniff(calo_context *ctx, calo_source *source, calo_format *format)
+{
+    CALO_TRY(calo_format_glance(ctx, source, format));
+    if (*format != CALO_FORMAT_TIFF)
+        return CALO_OK;
+    /* Both a plain TIFF and a raw file are read whole in any case, into this same buffer. */
+    calo_bytes file;
+    CALO_TRY(calo_source_peek(ctx, source, SIZE_MAX, &file));
+    *format = calo_tiff_is_raw(file) ? CALO_FORMAT_RAW : CALO_FORMAT_TIFF;
+    return check_readable(ctx, *format, NULL);
 }

@@ -33,7 +33,7 @@ typedef struct calo_format_info {
     bool linear;   /* its values are taken for light */
     bool lossy;    /* it has a quality */
     bool gain_map; /* it can carry one */
-    bool chains;   /* another picture may follow in the same stream */
+    bool chains;   /* its decoder stops at its end; the others need io/seams.h in a stream */
 } calo_format_info;
 
 /* An empty row for CALO_FORMAT_UNKNOWN, and for any number that is no format. */
@@ -45,5 +45,8 @@ calo_format calo_format_of_start(calo_bytes bytes);
 /* Recognises what comes next in a source, and consumes none of it. What is no picture, or is in a
  * format that cannot be read, is refused by name. */
 calo_status calo_format_sniff(calo_context *ctx, calo_source *source, calo_format *format);
+
+/* The same from the first bytes alone, so most raw files count as TIFF. */
+calo_status calo_format_glance(calo_context *ctx, calo_source *source, calo_format *format);
 
 #endif

@@ -1,6 +1,7 @@
 /* Lines of text, an empty line, a line with the size and direction, then scanlines of RGBE. */
 #include "io/hdr.h"
 
+#include <limits.h>
 #include <math.h>
 
 #include "core/space.h"
@@ -73,26 +74,23 @@ static calo_status parse_line(calo_context *ctx, const char *line, header *head)
     return CALO_OK;
 }
 
-/* Such as "-Y 768 +X 512": the scanlines' direction and number, then those of their pixels. */
-static calo_status parse_size(calo_context *ctx, const char *line, calo_decoded *decoded)
+/* Such as "-Y 768 +X 512": the scanlines' direction and number, then those of their pixels.
+ * Gives the orientation as in EXIF, or 0 if the line is no size. */
+static int parse_size(calo_span line, double count[2])
 {
     static const char *const directions[8][2] = {
         {"-Y", "+X"}, {"-Y", "-X"}, {"+Y", "-X"}, {"+Y", "+X"},
         {"+X", "-Y"}, {"-X", "-Y"}, {"-X", "+Y"}, {"+X", "+Y"},
     };
-    calo_span rest = calo_span_of(line), axis[2], number;
-    double count[2];
+    calo_span rest = line, axis[2], number;
     bool sound = true;
     for (int i = 0; i < 2 && sound; i++)
         sound = calo_next_field(&rest, " \t", &axis[i]) && calo_next_field(&rest, " \t", &number) &&
                 calo_parse_number(number, &count[i]) && fabs(count[i]) < 1e15;
     for (int i = 0; i < 8 && sound; i++)
-        if (calo_span_is(axis[0], directions[i][0]) && calo_span_is(axis[1], directions[i][1])) {
-            decoded->orientation = i + 1;
-            return calo_image_describe(ctx, (int64_t)count[1], (int64_t)count[0], 3, CALO_F32,
-                                       &decoded->image);
-        }
-    return calo_fail(ctx, CALO_BAD_INPUT, "damaged Radiance file: no size follows the header");
+        if (calo_span_is(axis[0], directions[i][0]) && calo_span_is(axis[1], directions[i][1]))
+            return i + 1;
+    return 0;
 }
 
 /* From stored values to the picture's. Radiance's white is that of equal energy. */
@@ -218,11 +216,44 @@ calo_status calo_hdr_decode(calo_context *ctx, calo_source *source,
         CALO_TRY(parse_line(ctx, line, &head));
     } while (line[0]);
     CALO_TRY(calo_source_line(ctx, source, line, sizeof line));
-    CALO_TRY(parse_size(ctx, line, decoded));
+    double count[2];
+    decoded->orientation = parse_size(calo_span_of(line), count);
+    if (!decoded->orientation)
+        return calo_fail(ctx, CALO_BAD_INPUT, "damaged Radiance file: no size follows the header");
+    CALO_TRY(calo_image_describe(ctx, (int64_t)count[1], (int64_t)count[0], 3, CALO_F32,
+                                 &decoded->image));
     if (head.xyz)
         head.space = calo_space_named(CALO_LINEAR_SRGB);
     calo_image_set_space(decoded->image, &head.space);
     return options->header_only ? CALO_OK : read_raster(ctx, source, &head, decoded->image);
+}
+
+/* Consumes a line as calo_source_line does. False if it does not end. */
+static bool cut_line(calo_bytes *in, calo_span *line)
+{
+    const uint8_t *end = memchr(in->data, '\n', in->size);
+    if (!end)
+        return false;
+    const size_t length = (size_t)(end - in->data);
+    const size_t kept = length - (length > 0 && end[-1] == '\r');
+    *line = (calo_span){(const char *)in->data, kept < LINE_SIZE ? (int)kept : LINE_SIZE - 1};
+    *in = calo_bytes_after(*in, length + 1);
+    return true;
+}
+
+size_t calo_hdr_length(calo_bytes bytes)
+{
+    calo_bytes in = bytes;
+    calo_span line;
+    while (cut_line(&in, &line) && line.length > 0) {
+    }
+    double count[2];
+    if (!cut_line(&in, &line) || !parse_size(line, count) || count[1] < 1 || count[1] > INT_MAX)
+        return SIZE_MAX;
+    for (int64_t y = 0; y < (int64_t)count[0]; y++)
+        if (!expand_scanline(&in, (int)count[1], NULL))
+            return SIZE_MAX;
+    return bytes.size - in.size;
 }
 
 /* Writing. Each function gives the end of what it has put at `to`. */

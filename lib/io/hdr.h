@@ -7,4 +7,7 @@
 calo_decoder calo_hdr_decode;
 calo_encoder calo_hdr_encode;
 
+/* As calo_stated_length. */
+size_t calo_hdr_length(calo_bytes bytes);
+
 #endif

@@ -1,4 +1,4 @@
-sources += files('codec.c', 'formats.c', 'pieces.c', 'room.c', 'seams.c', 'stream.c')
+sources += files('codec.c', 'formats.c', 'lengths.c', 'pieces.c', 'room.c', 'seams.c', 'stream.c')
 
 # The formats that need no library.
 sources += files('bmp.c', 'dump.c', 'hdr.c', 'pfs.c', 'pnm.c')

@@ -1,4 +1,4 @@
-/* A PNG or a WebP says where it ends. A camera's JPEG does not: it may be followed by padding, a
+/* Most files say where they end. A camera's JPEG does not: it may be followed by padding, a
  * preview, a gain map, a depth map, a video or the unedited shot, and those are not the next
  * photograph. Some are listed in its Multi-Picture Format index (CIPA DC-007), and some are not. */
 #include "io/seams.h"
@@ -6,13 +6,16 @@
 #include "io/bytes.h"
 #include "io/formats.h"
 #include "io/jpeg/segments.h"
+#include "io/lengths.h"
 #include "io/metadata/exif.h"
-#include "io/png/chunks.h"
+#include "io/raw.h"
 
 enum {
     MPF_ENTRIES = 0xb002, /* a tag, with an entry for each picture */
     MPF_ENTRY_SIZE = 16,
-    RIFF_HEAD = 8,
+    BOX_SIZE_BYTES = 4,
+    MOST_INNER_TIFFS = 64, /* in a raw file, as maker notes and the EXIF of previews */
+    RAW_SIGNATURE = 16,    /* so many first bytes are the same in all files of a camera */
 };
 
 static bool starts_with(calo_bytes bytes, const char *start)
@@ -29,6 +32,19 @@ static bool starts_other_format(calo_bytes bytes, size_t at)
 {
     const calo_format format = calo_format_of_start(calo_bytes_after(bytes, at));
     return format != CALO_FORMAT_UNKNOWN && format != CALO_FORMAT_JPEG;
+}
+
+static size_t skip_padding(calo_bytes bytes, size_t from)
+{
+    size_t end = from;
+    while (end < bytes.size && (bytes.data[end] <= ' ' || bytes.data[end] == 0xff) &&
+           !starts_jpeg(calo_bytes_after(bytes, end)))
+        end++;
+    /* HEIC and AVIF start with a size, which would pass for padding. */
+    for (size_t at = end - from > BOX_SIZE_BYTES ? end - BOX_SIZE_BYTES : from; at < end; at++)
+        if (starts_other_format(bytes, at))
+            return at;
+    return end;
 }
 
 /* JPEG. */
@@ -107,14 +123,6 @@ static size_t find_start(calo_bytes bytes, size_t from)
     return from;
 }
 
-static size_t skip_padding(calo_bytes bytes, size_t at)
-{
-    while (at < bytes.size && (bytes.data[at] <= ' ' || bytes.data[at] == 0xff) &&
-           !starts_jpeg(calo_bytes_after(bytes, at)))
-        at++;
-    return at;
-}
-
 static double time_taken(const jpeg *photo)
 {
     const calo_exif exif = calo_exif_open(photo->exif);
@@ -136,8 +144,7 @@ static calo_seam find_jpeg_seam(calo_bytes bytes)
     const jpeg first = survey(bytes, 0);
     calo_seam seam = {0};
     for (size_t end = first.end; end > 0;) {
-        /* HEIC and AVIF start with what would pass for padding. */
-        const size_t adjoining = starts_other_format(bytes, end) ? end : skip_padding(bytes, end);
+        const size_t adjoining = skip_padding(bytes, end);
         if (starts_other_format(bytes, adjoining))
             return (calo_seam){adjoining, seam.doubtful};
         const size_t start = find_start(bytes, end);
@@ -151,28 +158,47 @@ static calo_seam find_jpeg_seam(calo_bytes bytes)
     return seam;
 }
 
-/* The others. */
+/* The others. Raw files need a search, since makers keep parts where no directory points. */
 
-static size_t end_of_png(calo_bytes bytes)
+/* The offset of the next raw file of the first one's kind, or 0. */
+static size_t find_raw(calo_bytes bytes, size_t from)
 {
-    calo_bytes rest = calo_bytes_after(bytes, CALO_PNG_SIGNATURE_SIZE);
-    for (calo_png_chunk chunk; calo_png_next_chunk(&rest, &chunk);)
-        if (calo_png_chunk_is(chunk, "IEND"))
-            return (size_t)(chunk.body.data - bytes.data) + chunk.body.size + CALO_PNG_CHUNK_TAIL;
-    return bytes.size;
+    const bool is_tiff = calo_ifd_first(bytes).count > 0;
+    const calo_bytes signature = calo_bytes_before(bytes, is_tiff ? 4 : RAW_SIGNATURE);
+    size_t at = from > 0 ? from : 1;
+    for (int tries = 0; tries < MOST_INNER_TIFFS && at < bytes.size; tries++, at++) {
+        const uint8_t *found =
+            memmem(bytes.data + at, bytes.size - at, signature.data, signature.size);
+        if (!found)
+            break;
+        at = (size_t)(found - bytes.data);
+        if (!is_tiff || calo_tiff_is_raw(calo_bytes_after(bytes, at)))
+            return at;
+    }
+    return 0;
 }
 
-bool calo_has_seams(calo_format format)
+/* What seems to follow a raw file may be more of it: a preview, which has no EXIF, or samples that
+ * mimic a signature as short as PNM's. */
+static bool may_follow_raw(calo_format format, calo_bytes next)
 {
-    return format == CALO_FORMAT_JPEG || format == CALO_FORMAT_PNG || format == CALO_FORMAT_WEBP;
+    if (format == CALO_FORMAT_JPEG)
+        return survey(next, 0).exif.data != NULL;
+    return !calo_format_info_of(format)->chains;
 }
 
-calo_seam calo_find_seam(calo_format format, calo_bytes bytes)
+calo_seam calo_find_seam(calo_format format, calo_bytes bytes, bool are_all)
 {
     if (format == CALO_FORMAT_JPEG)
         return find_jpeg_seam(bytes);
-    const size_t end = format == CALO_FORMAT_PNG
-                           ? end_of_png(bytes)
-                           : RIFF_HEAD + calo_get_unsigned(bytes.data + 4, 4, false);
-    return (calo_seam){calo_format_of_start(calo_bytes_after(bytes, end)) ? end : 0};
+    const size_t end = calo_stated_length(format, bytes, are_all);
+    if (end > bytes.size)
+        return (calo_seam){.doubtful = true};
+    const bool is_raw = format == CALO_FORMAT_RAW || calo_tiff_is_raw(bytes);
+    const size_t adjoining = skip_padding(bytes, end);
+    const calo_bytes next = calo_bytes_after(bytes, adjoining);
+    const calo_format following = calo_format_of_start(next);
+    if (end > 0 && following && (!is_raw || may_follow_raw(following, next)))
+        return (calo_seam){adjoining};
+    return (calo_seam){is_raw ? find_raw(bytes, end) : 0, next.size > 0};
 }

@@ -9,12 +9,10 @@
 
 typedef struct calo_seam {
     size_t at;     /* where the second file starts; 0 unless that is in the bytes */
-    bool doubtful; /* before it is a JPEG that was taken for a part of the first, without proof */
+    bool doubtful; /* what is taken for a part of the first, without proof, may be a picture */
 } calo_seam;
 
-bool calo_has_seams(calo_format format);
-
-/* `bytes` start with a file of such a format. */
-calo_seam calo_find_seam(calo_format format, calo_bytes bytes);
+/* `bytes` start with a file of a format that does not chain. Unless `are_all`, more may follow. */
+calo_seam calo_find_seam(calo_format format, calo_bytes bytes, bool are_all);
 
 #endif

@@ -9,6 +9,7 @@ suites += [
   'io/pfs',
   'io/pipe',
   'io/pnm',
+  'io/seams',
 ]
 simd_suites += [
   'io/hdr',

@@ -16,6 +16,7 @@ CALO_LIBRARY(module, CALO_EXR_MODULE, "reading OpenEXR", FUNCTIONS);
 
 enum {
     FLAGS_BYTE = 5,
+    TILED = 0x02,
     MANY_PARTS = 0x10,
     FIRST_ATTRIBUTE = 8,     /* after the magic number and the version */
     TASK_PIXELS = 128 << 10, /* enough to be worth opening the file again */
@@ -57,19 +58,24 @@ static calo_bytes attribute(calo_bytes file, const char *wanted)
     return (calo_bytes){0};
 }
 
-/* Whether each part's attributes lie within the file, and give it just one size. */
-static bool headers_are_whole(calo_bytes file)
+static bool has_flag(calo_bytes file, int flag)
 {
-    const bool many_parts = file.size > FLAGS_BYTE && file.data[FLAGS_BYTE] & MANY_PARTS;
+    return file.size > FLAGS_BYTE && file.data[FLAGS_BYTE] & flag;
+}
+
+/* 0 unless each part's attributes lie within the file, and give it just one size. */
+static size_t end_of_headers(calo_bytes file)
+{
+    const bool many_parts = has_flag(file, MANY_PARTS);
     walk w = {file, FIRST_ATTRIBUTE};
     do {
         int windows = 0;
         while (next_attribute(&w))
             windows += strcmp(w.name, "dataWindow") == 0;
         if (windows != 1 || w.at >= file.size || file.data[w.at++] != 0)
-            return false;
+            return 0;
     } while (many_parts && w.at < file.size && file.data[w.at] != 0);
-    return true;
+    return w.at + many_parts;
 }
 
 /* False unless the attribute is `count` numbers of four bytes. */
@@ -131,7 +137,7 @@ calo_status calo_exr_decode(calo_context *ctx, calo_source *source,
     calo_bytes bytes;
     CALO_TRY(calo_source_rest(ctx, source, &bytes));
     double window[4];
-    if (!headers_are_whole(bytes) || !read_numbers(bytes, "dataWindow", CALO_SLONG, 4, window))
+    if (!end_of_headers(bytes) || !read_numbers(bytes, "dataWindow", CALO_SLONG, 4, window))
         return calo_fail(ctx, CALO_BAD_INPUT, "the OpenEXR header is damaged or cut short");
     int64_t width = (int64_t)(window[2] - window[0]) + 1,
             height = (int64_t)(window[3] - window[1]) + 1;
@@ -144,4 +150,46 @@ calo_status calo_exr_decode(calo_context *ctx, calo_source *source,
     CALO_TRY(calo_image_describe(ctx, width, height, channels, CALO_F32, &decoded->image));
     CALO_TRY(read_metadata(ctx, bytes, decoded->image));
     return options->header_only ? CALO_OK : read_pixels(ctx, bytes, band, decoded->image);
+}
+
+/* The file's length. After the headers come the offsets of its chunks, and then those chunks. */
+
+static bool part_is_tiled(calo_bytes file, uint64_t part)
+{
+    walk w = {file, FIRST_ATTRIBUTE};
+    for (uint64_t index = 0; index <= part; index++) {
+        while (next_attribute(&w))
+            if (index == part && strcmp(w.name, "tiles") == 0)
+                return true;
+        if (w.at >= file.size || file.data[w.at++] != 0)
+            break;
+    }
+    return false;
+}
+
+/* A chunk has its part's number if there are several, then a row or else a tile's column, row and
+ * two levels, and then the size of its pixels. */
+static size_t chunk_length(calo_bytes file, calo_bytes chunk)
+{
+    const bool many_parts = has_flag(file, MANY_PARTS);
+    const bool tiled =
+        many_parts ? chunk.size >= 4 && part_is_tiled(file, calo_get_unsigned(chunk.data, 4, false))
+                   : has_flag(file, TILED);
+    const size_t head = (many_parts ? 4 : 0) + (tiled ? 16 : 4) + 4;
+    return head + (chunk.size < head ? 0 : calo_get_unsigned(chunk.data + head - 4, 4, false));
+}
+
+size_t calo_exr_length(calo_bytes bytes)
+{
+    uint64_t first = UINT64_MAX, last = 0;
+    for (size_t at = end_of_headers(bytes); at < first; at += 8) {
+        if (at == 0 || at + 8 > bytes.size)
+            return SIZE_MAX;
+        const uint64_t offset = calo_get_unsigned(bytes.data + at, 8, false);
+        if (offset <= at || offset >= bytes.size)
+            return SIZE_MAX;
+        first = offset < first ? offset : first;
+        last = offset > last ? offset : last;
+    }
+    return last + chunk_length(bytes, calo_bytes_after(bytes, last));
 }

@@ -3,8 +3,6 @@
 #include "io/raw.h"
 
 enum {
-    TAG_TILE_OFFSETS = 0x0144,
-    TAG_TILE_SIZES = 0x0145,
     TAG_PATTERN_SIDES = 0x828d,
     TAG_PATTERN = 0x828e,
     TAG_LEAF_DATA = 0x8606,
@@ -92,7 +90,7 @@ bool calo_raw_is_damaged(calo_bytes file)
         if (pattern_misfits(ifd) ||
             (holds_sensor_data(ifd) &&
              (pieces_overrun(ifd, CALO_TAG_STRIP_OFFSETS, CALO_TAG_STRIP_SIZES, slack) ||
-              pieces_overrun(ifd, TAG_TILE_OFFSETS, TAG_TILE_SIZES, slack))))
+              pieces_overrun(ifd, CALO_TAG_TILE_OFFSETS, CALO_TAG_TILE_SIZES, slack))))
             return true;
     return false;
 }
