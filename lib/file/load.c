@@ -160,6 +160,7 @@ struct calo_reader {
     calo_format format; /* unknown before the first picture */
     bool streamed;
     bool more_frames; /* behind a seam */
+    bool has_doubted; /* one notice serves the whole stream */
     char name[];
 };
 
@@ -252,8 +253,9 @@ static calo_status load_next(calo_context *ctx, calo_reader *reader, request *wa
     reader->more_frames = frame.size > 0;
     CALO_TRY(reader->more_frames ? load_frame(ctx, reader->source, frame, wanted)
                                  : load(ctx, reader->source, wanted));
-    if (doubtful && reader->streamed)
+    if (doubtful && reader->streamed && !reader->has_doubted)
         report_doubt(ctx, reader->name, wanted->format);
+    reader->has_doubted |= doubtful;
     return CALO_OK;
 }
 

@@ -105,6 +105,23 @@ test_any_format_may_follow_a_jpeg_or_a_png() {
     same "$(listing out)" "000001.jpg 000002.png 000003.ppm"
 }
 
+test_tiff_and_radiance_files_follow_one_another() {
+    for format in tif hdr; do
+        picture 300 200 | calo convert -o 300.$format
+        picture 5 4 | calo convert -o 5.$format
+    done
+    same "$(cat 300.tif 5.tif 300.hdr 5.hdr 300.tif | widths)$(cat messages)" "300 5 300 5 300"
+    expect 2 "several pictures" calo convert -o a.png < <(cat 5.tif 5.tif)
+    expect 1 "--accept" calo convert --accept tiff < <(cat 5.tif 5.hdr) >out
+    expect 1 "standard input" calo convert < <(cat 5.tif 300.tif | head -c -99) >out
+}
+
+test_what_could_hide_a_picture_gets_a_notice() {
+    picture 5 4 | calo convert -o 5.tif
+    same "$( (cat 5.tif && echo trailer && cat 5.tif) | widths)" 5
+    holds "$(cat messages)" "could be missed"
+}
+
 test_photos_keep_their_metadata_from_tool_to_tool() {
     picture | calo convert -o a.jpg
     same "$( (photo a.jpg 1 && photo a.jpg 2) | calo convert | fact time | paste -sd ' ')" \
