@@ -4,11 +4,13 @@
 . "$(dirname "$0")/harness.sh"
 
 test_distances_beyond_one_are_kept() {
-    flat 2 1 255 >photo.ppm
-    printf 'Pf\n2 1\n-1\n\0\0\0\100\0\0\0\101' >metres.pfm # 2 and 8
+    flat 4 1 255 >photo.ppm
+    printf 'Pf\n4 1\n-1\n\0\0\0\100\0\0\0\100\0\0\0\101\0\0\0\101' >metres.pfm # 2, 2, 8 and 8
     calo relight photo.ppm --depth metres.pfm --near dark --fog linear --fog-amount 1 \
-        --fog-colour black --format ppm | tail -c 6 >pixels
-    printf '\377\377\377\0\0\0' | cmp - pixels
+        --fog-colour black --format ppm | tail -c 12 >pixels
+    # The two in the middle are on an outline, and get some of each other's fog.
+    printf '\377\377\377' | cmp -n 3 - pixels
+    printf '\0\0\0' | cmp -i 0:9 - pixels
 }
 
 test_a_normal_map_keeps_its_three_channels() {
