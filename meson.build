@@ -42,6 +42,9 @@ subdir('samples')
 
 documents = get_option('datadir') / 'doc/calotype'
 install_data('CHANGELOG.md', 'LICENSE', 'README.md', install_dir: documents)
+foreach folder : ['samples', 'tests/fuzz'] # the manual links to these
+  install_data(folder / 'README.md', install_dir: documents / folder)
+endforeach
 install_subdir('docs', install_dir: documents)
 install_subdir('examples', install_dir: documents, exclude_directories: ['build', 'subprojects'])
 

@@ -73,9 +73,9 @@ CALO_API calo_status calo_load_memory(calo_context *ctx, const void *data, size_
 CALO_API calo_status calo_load_all(calo_context *ctx, const char *const *paths, int count,
                                    const calo_load_options *options, calo_image **images);
 
-/* Pictures from a descriptor, which need not be seekable and stays the caller's to close. PNM,
- * PFM, pfs and the pipe format may follow one another, and so may JPEG, PNG and WebP. What a
- * camera has put behind its JPEG is passed over. Any other format ends the stream. */
+/* Pictures from a descriptor, which need not be seekable and stays the caller's to close. Those of
+ * any formats may follow one another. What a camera has put behind its JPEG is passed over, and
+ * where that or a raw file's end could hide a picture, a notice says so. */
 typedef struct calo_reader calo_reader;
 
 CALO_API calo_status calo_reader_new(calo_context *ctx, int fd, const char *name,

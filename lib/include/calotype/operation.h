@@ -31,7 +31,7 @@ typedef struct calo_extra {
 /* Filled by an operation that succeeds, and left empty by one that fails. */
 typedef struct calo_result {
     calo_image *image;
-    calo_image **frames; /* instead of `image`, where there is one result for each input */
+    calo_image **frames; /* instead of `image`, where there are several results */
     int frame_count;
     const calo_blob *text; /* instead of `image`, from an operation that has a `text_extension` */
     calo_extra extras[CALO_MAX_EXTRAS];
@@ -54,7 +54,7 @@ typedef enum calo_param_type {
     CALO_PARAM_PER_FRAME, /* calo_numbers, one for each input: a list, or a file of "name value" */
     CALO_PARAM_TEXT,      /* const char * */
     CALO_PARAM_TEXT_FILE, /* const char *: the contents of a file */
-    CALO_PARAM_PICTURE,   /* const calo_image *: a file, brought to the first input's space */
+    CALO_PARAM_PICTURE,   /* const calo_image *: a file, brought to the inputs' space */
     CALO_PARAM_MASK,      /* const calo_image *: a file read as plain numbers, or a shape */
     CALO_PARAM_OUTPUT,    /* bool, which asks for an extra: the file to write it to */
     CALO_PARAM_KERNEL,    /* const calo_image *: a blur, as a text, a picture or a formula */
@@ -120,8 +120,8 @@ typedef struct calo_op {
     const char *text_extension; /* such as "json", if the result is a text and not a picture */
     const calo_param *params;   /* ends with an empty row */
     size_t params_size;
-    /* For whoever loads the inputs: sets the options that follow from the parameters. May be NULL.
-     */
+    /* For whoever loads the inputs: sets the options that follow from the parameters.
+     * May be NULL. */
     calo_status (*loading)(calo_context *ctx, const void *params,
                            struct calo_load_options *options);
     /* Private: calo_run calls it with checked parameters and, unless it fetches them, inputs in
