@@ -7,10 +7,7 @@ calo_plane calo_transposed(calo_tile *tile, calo_plane from)
     for (int y = 0; y < from.height; y += VF_LANES)
         for (int x = 0; x < from.width; x += VF_LANES) {
             vf square[VF_LANES];
-#pragma GCC unroll 16
-            for (int i = 0; i < VF_LANES; i++)
-                square[i] = vf_at(from, x, calo_mini(y + i, from.height - 1));
-            vf_transpose(square);
+            vf_columns_at(from, x, y, square);
 #pragma GCC unroll 16
             for (int i = 0; i < VF_LANES; i++)
                 vf_put(to, y, x + i, square[i]);

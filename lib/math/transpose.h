@@ -22,6 +22,16 @@ VF_INLINE void vf_transpose(vf rows[VF_LANES])
     }
 }
 
+/* The columns of the square whose top left is (x, y). The plane's last row fills any lanes that lie
+ * below it. */
+VF_INLINE void vf_columns_at(calo_plane plane, int x, int y, vf columns[VF_LANES])
+{
+#pragma GCC unroll 16
+    for (int i = 0; i < VF_LANES; i++)
+        columns[i] = vf_at(plane, x, calo_mini(y + i, plane.height - 1));
+    vf_transpose(columns);
+}
+
 /* A new tile plane, whose sample (x, y) is sample (y, x) of `from`. */
 calo_plane calo_transposed(calo_tile *tile, calo_plane from) CALO_PER_ISA(calo_transposed);
 

@@ -133,15 +133,12 @@ VF_INLINE void untangle(const side *line, int k, point *low, point *high)
     *low = plus(even, odd);
 }
 
-/* The rows from `y` down, one to a lane. The plane's last row fills any lanes that are left. */
+/* The rows from `y` down, one to a lane. */
 static void gather_rows(calo_plane plane, int y, const int *places, point *points)
 {
     for (int x = 0; x < plane.width; x += VF_LANES) {
         vf square[VF_LANES];
-#pragma GCC unroll 16
-        for (int i = 0; i < VF_LANES; i++)
-            square[i] = vf_at(plane, x, calo_mini(y + i, plane.height - 1));
-        vf_transpose(square);
+        vf_columns_at(plane, x, y, square);
 #pragma GCC unroll 8
         for (int i = 0; i < VF_LANES / 2; i++)
             points[places[x / 2 + i]] = (point){square[2 * i], square[2 * i + 1]};

@@ -52,6 +52,7 @@ static void mix_in_thresholds(calo_tile *tile, const denoising *job, const calo_
 {
     calo_noisy thresholded = job->noisy;
     thresholded.image = job->to;
+    thresholded.cover = NULL; /* hidden pixels get their own colours back in the end */
     const calo_block other = calo_noisy_load(tile, &thresholded, block->area);
     for (int c = 0; c < block->colours; c++)
         CALO_EACH_VECTOR (x, y, block->area)
