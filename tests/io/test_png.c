@@ -1,3 +1,4 @@
+#include <alloca.h>
 #include <png.h>
 #include <zlib.h>
 
@@ -177,6 +178,31 @@ START_TEST(what_is_written_is_read_by_libpng_and_by_us)
 }
 END_TEST
 
+static calo_bytes our_file_from_down_the_stack(const calo_image *image, size_t depth)
+{
+    volatile char *above = alloca(depth);
+    above[0] = 0;
+    return our_file(image);
+}
+
+/* ISA-L can hash an address in place of the third byte. That shows where those bytes recur, and
+ * most often in a tiny picture, whose hash table is tiny too. */
+START_TEST(the_bytes_do_not_depend_on_where_the_stack_is)
+{
+    use_threads(1);
+    int differing = 0;
+    for (int seed = 1; seed <= 40; seed++) {
+        calo_image *image = noise_picture(60, 1, 1, CALO_U8, seed);
+        for (int x = 8; x < image->width; x++)
+            set_sample(image, x, 0, 0, sample_at(image, x - 8, 0, 0));
+        calo_bytes file = our_file(image);
+        for (size_t step = 1; step <= 32; step++)
+            differing += !same_bytes(our_file_from_down_the_stack(image, step << 16), file);
+    }
+    ck_assert_int_eq(differing, 0);
+}
+END_TEST
+
 START_TEST(sizes_stand_comparison_with_libpng)
 {
     calo_image *image = varied_picture(500, 900, 3, CALO_U8);
@@ -335,6 +361,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, every_filter_is_undone, 0, 8);
     tcase_add_loop_test(tests, palettes_low_depths_and_keys_are_expanded, 0, 16);
     tcase_add_loop_test(tests, what_is_written_is_read_by_libpng_and_by_us, 0, 8);
+    tcase_add_test(tests, the_bytes_do_not_depend_on_where_the_stack_is);
     tcase_add_test(tests, sizes_stand_comparison_with_libpng);
     tcase_add_loop_test(tests, a_cut_or_a_changed_byte_is_refused, 0, 2);
     tcase_add_test(tests, bad_rows_in_sound_chunks_are_refused);

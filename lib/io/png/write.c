@@ -41,21 +41,29 @@ static int rows_in_band(const band_job *job, int index)
     return calo_mini(job->band_height, job->image->height - index * job->band_height);
 }
 
-/* Both give the size, or SIZE_MAX if they failed. */
+/* Both give the size, or SIZE_MAX if they failed.
+ *
+ * Started with no history, ISA-L 2.30 hashes its own address in place of the third byte, and its
+ * output varies from run to run. So the first byte is stored as it is, and serves as history. */
 static size_t deflate_quickly(const band *b, uint8_t *memory)
 {
+    const uint8_t stored_block[] = {0, 1, 0, 0xfe, 0xff, b->rows[0]}; /* RFC 1951, 3.2.4 */
+    memcpy(b->packed, stored_block, sizeof stored_block);
+
     struct isal_zstream stream;
-    isal_deflate_stateless_init(&stream);
+    isal_deflate_init(&stream);
     stream.level = ISAL_LEVEL;
     stream.level_buf = memory;
     stream.level_buf_size = ISAL_MEMORY;
-    stream.flush = FULL_FLUSH;
+    stream.flush = SYNC_FLUSH;
     stream.end_of_stream = b->last;
-    stream.next_in = b->rows;
-    stream.avail_in = b->size;
-    stream.next_out = b->packed;
-    stream.avail_out = b->room;
-    return isal_deflate_stateless(&stream) == COMP_OK ? stream.total_out : SIZE_MAX;
+    stream.next_in = b->rows + 1;
+    stream.avail_in = b->size - 1;
+    stream.next_out = b->packed + sizeof stored_block;
+    stream.avail_out = b->room - sizeof stored_block;
+    if (isal_deflate_set_dict(&stream, b->rows, 1) != COMP_OK || isal_deflate(&stream) != COMP_OK)
+        return SIZE_MAX;
+    return stream.avail_out > 0 ? b->room - stream.avail_out : SIZE_MAX;
 }
 
 static size_t deflate_closely(const band *b)
