@@ -84,7 +84,7 @@ run_tests() {
         status=$?
         ((status == 0)) || printf 'not '
         echo "ok $((++number)) $name"
-        ((status == 0)) || sed 's/^/# /' "$root/stderr"
+        ((status == 0)) || sed "s/^/$name: /" "$root/stderr" >&2 # meson shows no TAP comments
     done
     rm -rf "$root"
 }
