@@ -1,6 +1,4 @@
 /* calo_image_convert: another sample type, set of channels or colour space, in one pass. */
-#include "core/convert.h"
-
 #include "core/block.h"
 #include "core/profile.h"
 
@@ -65,15 +63,6 @@ static calo_status convert_by_profile(calo_context *ctx, const calo_image *from,
     CALO_TRY(calo_image_like(ctx, to, (calo_layout){.channels = channels, .type = to->type}, &rgb));
     CALO_TRY(calo_profile_transform(ctx, from, profile, rgb));
     return convert_by_matrix(ctx, rgb, to);
-}
-
-calo_status calo_image_finite(calo_context *ctx, const calo_image *image, calo_image **finite)
-{
-    CALO_SCOPED calo_image *copy = NULL;
-    CALO_TRY(calo_image_like(ctx, image, (calo_layout){.type = image->type}, &copy));
-    CALO_TRY(convert_by_matrix(ctx, image, copy));
-    *finite = CALO_TAKE(copy);
-    return CALO_OK;
 }
 
 calo_status calo_image_convert(calo_context *ctx, const calo_image *image,

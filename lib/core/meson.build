@@ -1,6 +1,7 @@
 sources += files(
   'context.c',
   'convert.c',
+  'copy.c',
   'cpu.c',
   'headroom.c',
   'image.c',

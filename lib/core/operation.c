@@ -5,7 +5,7 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "core/convert.h"
+#include "core/copy.h"
 #include "core/mend.h"
 #include "core/space.h"
 #include "core/text.h"
@@ -176,7 +176,7 @@ static calo_status clean_if_passed_on(calo_context *ctx, const calo_image *input
     if (!*output || (*output)->pixels != input->pixels || input->type != CALO_F32)
         return CALO_OK;
     CALO_SCOPED calo_image *passed_on = CALO_TAKE(*output);
-    return calo_image_finite(ctx, passed_on, output);
+    return calo_image_copy(ctx, passed_on, passed_on->type, output);
 }
 
 static calo_status run_conformed(calo_context *ctx, const calo_op *op, calo_frames inputs,

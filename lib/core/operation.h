@@ -13,6 +13,9 @@ calo_status calo_run_one(calo_context *ctx, const calo_op *op, const calo_image 
 /* Refuses parameters that calo_param_parse would not have produced. */
 calo_status calo_params_check(calo_context *ctx, const calo_param *table, const void *params);
 
+/* The nearest number that parameter `name` takes, as an estimate must serve as an option. */
+double calo_param_clamp(const calo_param *table, const char *name, double value);
+
 /* Records an estimate as an option: calo_estimated(result, "--sigma %.3g", sigma). */
 void calo_estimated(calo_result *result, const char *format, ...) CALO_PRINTF(2, 3);
 

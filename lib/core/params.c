@@ -16,6 +16,13 @@ const calo_param *calo_param_find(const calo_param *table, const char *name)
     return NULL;
 }
 
+double calo_param_clamp(const calo_param *table, const char *name, double value)
+{
+    const calo_param *param = calo_param_find(table, name);
+    assert(param);
+    return fmin(fmax(value, param->min), param->max);
+}
+
 const char *calo_param_choice(const calo_param *param, const void *params)
 {
     for (const calo_choice *choice = param->choices; choice->name; choice++)

@@ -1,5 +1,4 @@
 sources += files(
-  'copy.c',
   'fft.c',
   'histogram.c',
   'history.c',

@@ -1,6 +1,6 @@
 #include <calotype/edit.h>
 
-#include "core/convert.h"
+#include "core/copy.h"
 #include "core/operation.h"
 
 static calo_status run(calo_context *ctx, calo_frames inputs, const void *params,
@@ -8,9 +8,9 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *params
 {
     (void)params;
     const calo_image *image = inputs.images[0];
-    /* Only floats can hold NaN, which no operation passes on. */
-    return (image->type == CALO_F32 ? calo_image_finite : calo_image_share)(ctx, image,
-                                                                            &result->image);
+    if (image->type == CALO_F32) /* only floats can hold NaN, which no operation passes on */
+        return calo_image_copy(ctx, image, CALO_F32, &result->image);
+    return calo_image_share(ctx, image, &result->image);
 }
 
 const calo_op calo_convert_op = {

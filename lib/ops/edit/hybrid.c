@@ -50,13 +50,6 @@ static double other_unit(const calo_image *far, double cut_off)
     return sqrt(M_LN2 / 2) / M_PI * calo_mini(far->width, far->height) / cut_off;
 }
 
-/* An estimate must serve as an option. */
-static double in_range(double cycles)
-{
-    const calo_param *row = calo_param_find(table, "cycles-far");
-    return fmin(fmax(cycles, row->min), row->max);
-}
-
 static void choose_sigmas(const calo_hybrid_params *params, calo_hybrid_plan *plan,
                           calo_result *result)
 {
@@ -64,10 +57,10 @@ static void choose_sigmas(const calo_hybrid_params *params, calo_hybrid_plan *pl
     const double far = fmax(params->cycles_far, other_unit(plan->far, params->sigma_far));
     const double near = fmax(params->cycles_near, other_unit(plan->far, params->sigma_near));
     const double ratio = default_cycles_near / default_cycles_far;
-    const double cycles_far = !isnan(far)    ? far
-                              : !isnan(near) ? in_range(near / ratio)
-                                             : default_cycles_far;
-    const double cycles_near = !isnan(near) ? near : in_range(cycles_far * ratio);
+    const double far_to_suit = calo_param_clamp(table, "cycles-far", near / ratio);
+    const double cycles_far = !isnan(far) ? far : !isnan(near) ? far_to_suit : default_cycles_far;
+    const double cycles_near =
+        !isnan(near) ? near : calo_param_clamp(table, "cycles-near", cycles_far * ratio);
     if (isnan(far))
         calo_estimated(result, "--cycles-far %.6g", cycles_far);
     if (isnan(near))

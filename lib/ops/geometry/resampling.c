@@ -1,6 +1,6 @@
 #include "ops/geometry/resampling.h"
 
-#include "math/copy.h"
+#include "core/copy.h"
 #include "math/history.h"
 #include "math/project.h"
 #include "math/rescale.h"

@@ -4,8 +4,8 @@
  * plain clone that is the paper's membrane, which is smooth and so is found to the last digit. */
 #include "ops/gradient/rebuild.h"
 
+#include "core/copy.h"
 #include "core/simd.h"
-#include "math/copy.h"
 #include "ops/gradient/guidance.h"
 #include "ops/gradient/shading.h"
 
@@ -153,7 +153,7 @@ calo_status calo_rebuild(calo_context *ctx, calo_edit *edit, calo_result *result
         calo_patches_run(ctx, patches, (calo_job){.run = right_side_tile, job, .progress = true}));
 
     calo_stage(ctx, "copy", 0.1);
-    CALO_TRY(calo_copy_for_result(ctx, edit->target, &result->image));
+    CALO_TRY(calo_image_copy(ctx, edit->target, 0, &result->image));
     job->out = result->image;
 
     calo_stage(ctx, "solve", 0.5);

@@ -4,7 +4,7 @@
 #include "ops/gradient/tiling.h"
 
 #include "core/block.h"
-#include "math/copy.h"
+#include "core/copy.h"
 
 /* Both planes are one row or one column. The result is left in the first. */
 static void reconcile(calo_plane side, calo_plane opposite)
@@ -42,7 +42,7 @@ static void frame_tile(calo_tile *tile, const void *data)
 
 calo_status calo_frame_for_tiling(calo_context *ctx, const calo_image *picture, calo_image **framed)
 {
-    CALO_TRY(calo_copy_for_result(ctx, picture, framed));
+    CALO_TRY(calo_image_copy(ctx, picture, 0, framed));
     const calo_view views[] = {{picture}, {*framed}};
     return calo_tiles(ctx, &(calo_job){1, 1, frame_tile, views});
 }

@@ -76,11 +76,10 @@ static void record_times(const calo_bracket *bracket, const calo_merge_params *p
     double times[CALO_MAX_NUMBERS];
     for (int i = 0; i < bracket->count; i++)
         times[bracket->frame[i].input] = bracket->frame[i].time * (unit > 0 ? unit : 1);
-    const calo_param *row = calo_param_find(table, "times");
     char list[CALO_MAX_NUMBERS * 12] = "";
     for (int i = 0; i < bracket->count; i++)
         calo_append(list, sizeof list, i > 0 ? ",%.5g" : "%.5g",
-                    fmin(fmax(times[i], row->min), row->max));
+                    calo_param_clamp(table, "times", times[i]));
     calo_estimated(result, "--times %s --reference %d", list, reference->input + 1);
 }
 

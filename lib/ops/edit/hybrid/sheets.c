@@ -2,8 +2,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/copy.h"
 #include "math/blur.h"
-#include "math/copy.h"
 #include "math/fft.h"
 #include "math/mix.h"
 #include "math/planes.h"

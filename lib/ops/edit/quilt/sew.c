@@ -3,9 +3,9 @@
  * Each block is chosen to agree with those that it overlaps, and joined to them along the path of
  * least error. Departures: blocks are spaced to fit the result exactly, and for a tileable result
  * the last of each row and column also overlap the first. search.c has those of the search. */
+#include "core/copy.h"
 #include "core/random.h"
 #include "core/simd.h"
-#include "math/copy.h"
 #include "ops/edit/quilt/parts.h"
 
 /* The paper's schedule for a target: each pass has smaller blocks, and heeds the texture more. */
@@ -202,7 +202,7 @@ static calo_status copy_pixels(calo_context *ctx, const calo_image *texture, con
                                calo_image *result)
 {
     CALO_SCOPED calo_image *converted = NULL;
-    CALO_TRY(calo_copy_for_result(ctx, texture, &converted));
+    CALO_TRY(calo_image_copy(ctx, texture, 0, &converted));
     const copy_job job = {converted, origins, result};
     return calo_tiles(ctx, &(calo_job){result->width, result->height, copy_tile, &job});
 }

@@ -1,5 +1,5 @@
 /* What "auto" stands for in white balance, exposure and levels. */
-#include "math/copy.h"
+#include "core/copy.h"
 #include "math/illuminant.h"
 #include "math/metering.h"
 #include "math/shrink.h"

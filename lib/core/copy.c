@@ -1,4 +1,4 @@
-#include "math/copy.h"
+#include "core/copy.h"
 
 #include <string.h>
 
@@ -20,9 +20,10 @@ static void copy_tile(calo_tile *tile, const void *data)
                (char *)calo_image_row(from, y) + area.x * pixel, area.width * pixel);
 }
 
-calo_status calo_copy_for_result(calo_context *ctx, const calo_image *picture, calo_image **copy)
+calo_status calo_image_copy(calo_context *ctx, const calo_image *picture, calo_type type,
+                            calo_image **copy)
 {
-    CALO_TRY(calo_image_like(ctx, picture, (calo_layout){0}, copy));
+    CALO_TRY(calo_image_like(ctx, picture, (calo_layout){.type = type}, copy));
     const calo_view views[] = {{picture}, {*copy}};
     return calo_tiles(
         ctx, &(calo_job){picture->width, picture->height, copy_tile, views, .tile_height = 64});

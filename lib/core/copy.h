@@ -1,6 +1,6 @@
 /* Pictures whose samples do not change: a part of one, and a copy. */
-#ifndef CALO_MATH_COPY_H
-#define CALO_MATH_COPY_H
+#ifndef CALO_CORE_COPY_H
+#define CALO_CORE_COPY_H
 
 #include "core/image.h"
 #include "core/plane.h"
@@ -15,7 +15,9 @@ static inline calo_image calo_image_part(const calo_image *image, calo_rect area
     return part;
 }
 
-/* The samples, made finite, in pixels of their own and of the type that a result should have. */
-calo_status calo_copy_for_result(calo_context *ctx, const calo_image *picture, calo_image **copy);
+/* The samples as every operation sees them, in pixels of their own: NaN is 0, and infinity is
+ * finite. A `type` of 0 is the one that a result should have. */
+calo_status calo_image_copy(calo_context *ctx, const calo_image *picture, calo_type type,
+                            calo_image **copy);
 
 #endif
