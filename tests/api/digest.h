@@ -4,36 +4,17 @@
 
 #include <calotype/file.h>
 #include <stdio.h>
-#include <zlib.h>
 
 #include "support/cases.h"
 
-typedef uLong digest; /* 0 stands for a failure */
-
-static inline digest add_blob(digest sum, const calo_blob *blob)
-{
-    return blob ? crc32_z(sum, blob->data, blob->size) : sum;
-}
-
-static inline digest add_image(digest sum, const calo_image *image)
-{
-    for (int y = 0; image && y < image->height; y++)
-        sum = crc32_z(sum, calo_image_row(image, y),
-                      (size_t)image->width * image->channels * calo_type_size(image->type));
-    return sum;
-}
+typedef uint64_t digest; /* 0 stands for a failure */
 
 static inline digest digest_of_run(calo_context *own, const op_case *call)
 {
     calo_result result;
     if (calo_run(own, call->op, call->inputs, call->params, &result) != CALO_OK)
         return 0;
-    digest sum = crc32_z(1, (const Bytef *)result.estimates, strlen(result.estimates));
-    sum = add_blob(add_image(sum, result.image), result.text);
-    for (int i = 0; i < result.frame_count; i++)
-        sum = add_image(sum, result.frames[i]);
-    for (int i = 0; i < CALO_MAX_EXTRAS; i++)
-        sum = add_blob(add_image(sum, result.extras[i].image), result.extras[i].text);
+    const digest sum = digest_result(&result);
     calo_result_clear(&result);
     return sum;
 }
@@ -46,7 +27,7 @@ static inline digest digest_of_file(calo_context *own, const calo_image *image, 
     if (calo_save_memory(own, image, &(calo_save_options){format}, &file) != CALO_OK ||
         calo_load_memory(own, file->data, file->size, NULL, &again) != CALO_OK)
         return 0;
-    return add_image(add_blob(1, file), again);
+    return digest_result(&(calo_result){.image = again, .text = file});
 }
 
 /* One of an operation's uses, on inputs that `words` describe. It lasts until the test ends. */

@@ -2,14 +2,7 @@
 
 #include "core/profile.h"
 #include "core/space.h"
-#include "support/test.h"
-
-static calo_image *converted(const calo_image *image, calo_conversion conversion)
-{
-    calo_image *result = NULL;
-    OK(calo_image_convert(ctx, image, &conversion, &result));
-    return keep(result);
-}
+#include "support/parts.h"
 
 static calo_space space_of(const calo_blob *profile)
 {

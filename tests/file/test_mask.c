@@ -1,10 +1,8 @@
 /* Masks as people save them give the same numbers as a clean grey one. */
 #include <calotype/mask.h>
-#include <stdlib.h>
-#include <unistd.h>
 
+#include "file/folder.h"
 #include "ops/edit/mask/conform.h"
-#include "support/test.h"
 
 enum {
     WIDTH = 150,
@@ -75,9 +73,9 @@ START_TEST(every_form_gives_the_clean_mask)
     const char *shapes[] = {blob, "circle:70,50,40 feather:6"};
     for (int i = 0; i < CALO_COUNT(shapes); i++) {
         const calo_image *mask = named(shapes[i]);
-        const calo_image *saved =
+        const calo_image *stored =
             painted(mask, forms[_i].channels, forms[_i].type, forms[_i].outside, forms[_i].inside);
-        ck_assert_double_le(worst_error(conformed(saved), mask), 0.51 / 255);
+        ck_assert_double_le(worst_error(conformed(stored), mask), 0.51 / 255);
     }
 }
 
@@ -93,10 +91,10 @@ START_TEST(a_cut_out_photograph_means_its_alpha)
 START_TEST(a_stray_clear_pixel_does_not_hide_a_soft_mask)
 {
     calo_image *soft = in_grey(named("circle:70,50,40 feather:15"), 1);
-    calo_image *saved = painted(soft, 2, CALO_U8, (double[4]){0, 1}, (double[4]){1, 1});
-    set_sample(saved, 0, 0, 1, 0);
+    calo_image *stored = painted(soft, 2, CALO_U8, (double[4]){0, 1}, (double[4]){1, 1});
+    set_sample(stored, 0, 0, 1, 0);
     set_sample(soft, 0, 0, 0, 0);
-    ck_assert_double_eq(worst_error(conformed(saved), soft), 0);
+    ck_assert_double_eq(worst_error(conformed(stored), soft), 0);
 }
 END_TEST
 
@@ -121,13 +119,8 @@ START_TEST(other_scales_are_brought_to_one)
 
 static calo_image *through_jpeg(const calo_image *image, int quality)
 {
-    CALO_SCOPED const calo_blob *file = NULL;
-    calo_image *back;
-    OK(calo_save_memory(ctx, image, &(calo_save_options){CALO_FORMAT_JPEG, .quality = quality},
-                        &file));
-    OK(calo_load_memory(ctx, file->data, file->size, &(calo_load_options){CALO_ASSUME_DATA},
-                        &back));
-    return keep(back);
+    return loaded_with(saved(image, (calo_save_options){CALO_FORMAT_JPEG, .quality = quality}),
+                       (calo_load_options){CALO_ASSUME_DATA});
 }
 
 static const int qualities[] = {30, 50, 75, 90, 95};
@@ -148,8 +141,8 @@ START_TEST(a_jpeg_keeps_greys_that_were_meant)
         in_grey(named("circle:50,50,40 rect:90,50,40,0.2"), 1), /* with a faint hair */
     };
     for (int i = 0; i < CALO_COUNT(meant); i++) {
-        const calo_image *saved = through_jpeg(meant[i], qualities[_i]);
-        ck_assert_double_eq(worst_error(conformed(saved), saved), 0);
+        const calo_image *stored = through_jpeg(meant[i], qualities[_i]);
+        ck_assert_double_eq(worst_error(conformed(stored), stored), 0);
     }
 }
 
@@ -165,8 +158,7 @@ START_TEST(a_clean_mask_with_fine_detail_is_left_alone)
 
 START_TEST(a_file_wins_over_a_shape_of_its_name)
 {
-    char folder[] = "/tmp/calotype-XXXXXX";
-    ck_assert(mkdtemp(folder) && chdir(folder) == 0);
+    enter_folder();
     const char name[] = "circle:1,2,3";
     const calo_image *hard = hard_blob();
     OK(calo_save(ctx, hard, name, &(calo_save_options){CALO_FORMAT_PNG}));
@@ -175,7 +167,7 @@ START_TEST(a_file_wins_over_a_shape_of_its_name)
     calo_image *mask;
     const calo_load_options only_jpeg = {.accept = 1 << CALO_FORMAT_JPEG};
     REFUSED(calo_load_mask_for(ctx, name, hard, &only_jpeg, &mask), CALO_BAD_INPUT, "--accept");
-    ck_assert(unlink(name) == 0 && rmdir(folder) == 0);
+    leave_folder();
 }
 
 START_TEST(a_slip_is_blamed_on_the_shape_or_on_the_file)

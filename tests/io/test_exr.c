@@ -1,11 +1,9 @@
 /* Files to read are written by OpenEXR, which also reads those that the library writes. */
 #include <ImfCRgbaFile.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 #include "core/space.h"
+#include "file/folder.h"
 #include "io/exr.h"
-#include "io/in_memory.h"
 
 static const calo_load_options whole = {0};
 
@@ -68,13 +66,12 @@ START_TEST(every_form_is_read_from_its_data_window)
             if (c < channels)
                 set_sample(expected, i % WIDTH, i / WIDTH, c, value);
         }
-    char path[] = "/tmp/calotype-exr-XXXXXX";
-    close(mkstemp(path));
-    write_file(path, _i, (ImfRgba *)halves - LEFT - TOP * WIDTH);
+    enter_folder();
+    write_file("form.exr", _i, (ImfRgba *)halves - LEFT - TOP * WIDTH);
     calo_image *image = NULL;
     use_threads(3);
-    calo_status status = calo_load(ctx, path, NULL, &image);
-    unlink(path);
+    calo_status status = calo_load(ctx, "form.exr", NULL, &image);
+    leave_folder();
     OK(status);
     ck_assert_double_le(worst_error(expected, keep(image)), forms[_i].tolerance);
     ck_assert_int_eq(image->kind, CALO_RADIANCE);

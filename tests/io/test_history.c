@@ -1,6 +1,6 @@
 #include <calotype/file.h>
 
-#include "io/in_memory.h"
+#include "io/files.h"
 #include "io/metadata/exif.h"
 #include "io/metadata/lens_name.h"
 #include "io/png.h"
@@ -23,23 +23,9 @@ static const calo_blob *text_blob(const char *text)
     return blob_of(text, strlen(text));
 }
 
-static const calo_blob *saved(const calo_image *image, calo_save_options options)
-{
-    const calo_blob *file = NULL;
-    OK(calo_save_memory(ctx, image, &options, &file));
-    return keep(file);
-}
-
-static calo_image *loaded(calo_bytes file)
-{
-    calo_image *image = NULL;
-    OK(calo_load_memory(ctx, file.data, file.size, NULL, &image));
-    return keep(image);
-}
-
 static calo_image *through(calo_format format, const calo_image *image)
 {
-    return loaded(calo_blob_bytes(saved(image, (calo_save_options){format})));
+    return loaded(saved(image, (calo_save_options){format}));
 }
 
 /* As another program would have written it. */
@@ -97,9 +83,9 @@ START_TEST(only_stripping_all_drops_the_record)
     calo_image *image = flat_picture(8, 8, 3, CALO_U8, 0.5);
     image->meta.history.corrected = CALO_FRINGES;
     calo_save_options options = {CALO_FORMAT_PNG, .strip = CALO_STRIP_PRIVATE};
-    ck_assert(loaded(calo_blob_bytes(saved(image, options)))->meta.history.corrected);
+    ck_assert(loaded(saved(image, options))->meta.history.corrected);
     options.strip = CALO_STRIP_ALL;
-    ck_assert(!loaded(calo_blob_bytes(saved(image, options)))->meta.history.corrected);
+    ck_assert(!loaded(saved(image, options))->meta.history.corrected);
 }
 
 START_TEST(every_orientation_leads_back_to_the_stored_pixel)

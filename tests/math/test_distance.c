@@ -1,7 +1,7 @@
 #include "core/random.h"
 #include "math/blur.h"
 #include "math/distance.h"
-#include "support/test.h"
+#include "support/planes.h"
 
 static calo_plane distance_of(const calo_image *mask, float limit)
 {
@@ -33,10 +33,8 @@ static double worst_distance_error(const calo_image *mask, float limit)
     calo_plane distance = distance_of(mask, limit);
     double worst = 0;
     for (int y = 0; y < mask->height; y++)
-        for (int x = 0; x < mask->width; x++) {
-            double error = fabs(calo_row(distance, y)[x] - searched_distance(mask, x, y, limit));
-            worst = error <= worst ? worst : error;
-        }
+        for (int x = 0; x < mask->width; x++)
+            worst = worse(worst, calo_row(distance, y)[x] - searched_distance(mask, x, y, limit));
     return worst;
 }
 
@@ -62,11 +60,11 @@ START_TEST(a_short_limit_only_cuts_the_distances_off)
     for (int i = 0; i < 40; i++)
         set_sample(mask, calo_random_below(1, i, 300), calo_random_below(2, i, 400), 0, 0.9);
     const calo_plane near = distance_of(mask, limit), far = distance_of(mask, 1000);
-    float worst = 0;
+    double worst = 0;
     for (int y = 0; y < 400; y++)
         for (int x = 0; x < 600; x++)
-            worst = fmaxf(worst, fabsf(calo_row(near, y)[x] - fmaxf(calo_row(far, y)[x], -limit)));
-    ck_assert_float_lt(worst, 1e-4f);
+            worst = worse(worst, calo_row(near, y)[x] - fmaxf(calo_row(far, y)[x], -limit));
+    ck_assert_double_lt(worst, 1e-4);
 }
 
 START_TEST(a_pixel_of_exactly_half_grey_is_on_the_outline)

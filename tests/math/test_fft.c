@@ -1,23 +1,12 @@
 #include "math/fft.h"
-#include "support/test.h"
-
-static calo_plane noise_plane(int width, int height)
-{
-    calo_plane plane;
-    OK(calo_plane_new(ctx, width, height, &plane));
-    keep(plane.storage);
-    uint64_t seed = 1;
-    for (int i = 0; i < width * height; i++)
-        calo_row(plane, i / width)[i % width] = random_unit(&seed);
-    return plane;
-}
+#include "support/planes.h"
 
 static const int sizes[][2] = {{1, 1}, {1, 9}, {8, 1}, {13, 17}, {70, 20}};
 
 START_TEST(bins_follow_the_definition)
 {
     const int width = sizes[_i][0], height = sizes[_i][1];
-    const calo_plane plane = noise_plane(width, height);
+    const calo_plane plane = noise_plane(width, height, 1);
     CALO_SCOPED calo_spectrum spectrum = {0};
     OK(calo_fft(ctx, plane, &spectrum));
     double error = 0;
@@ -42,7 +31,7 @@ static const int block_sizes[][2] = {{2, 1}, {6, 7}, {32, 30}, {210, 64}, {256, 
 START_TEST(a_block_has_the_same_bins_and_comes_back)
 {
     const int width = block_sizes[_i][0], height = block_sizes[_i][1];
-    const calo_plane plane = noise_plane(width, height), back = noise_plane(width, height);
+    const calo_plane plane = noise_plane(width, height, 1), back = noise_plane(width, height, 1);
     CALO_SCOPED calo_spectrum expected = {0}, spectrum = {0};
     CALO_SCOPED calo_fft_plan *plan = NULL;
     OK(calo_fft(ctx, plane, &expected));
@@ -67,18 +56,19 @@ START_TEST(a_block_has_the_same_bins_and_comes_back)
 START_TEST(the_cosine_transform_follows_its_definition_and_goes_back)
 {
     const int width = sizes[_i][0], height = sizes[_i][1], u = width / 3, v = height / 2;
-    const calo_plane given = noise_plane(width, height), plane = noise_plane(width, height);
+    const calo_plane given = noise_plane(width, height, 1), plane = noise_plane(width, height, 1);
     OK(calo_cosine_transform(ctx, plane));
     double error = calo_row(plane, v)[u];
     for (int y = 0; y < height; y++)
         for (int x = 0; x < width; x++)
             error -= calo_row(given, y)[x] * cos(M_PI * u * (x + 0.5) / width) *
                      cos(M_PI * v * (y + 0.5) / height) / (width * height);
+    double worst = worse(0, error);
     OK(calo_cosine_inverse(ctx, plane));
     for (int y = 0; y < height; y++)
         for (int x = 0; x < width; x++)
-            error = fmax(fabs(error), fabsf(calo_row(plane, y)[x] - calo_row(given, y)[x]));
-    ck_assert_double_lt(error, 1e-5);
+            worst = worse(worst, calo_row(plane, y)[x] - calo_row(given, y)[x]);
+    ck_assert_double_lt(worst, 1e-5);
 }
 
 START_TEST(good_sizes_have_small_factors)

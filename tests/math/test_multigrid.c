@@ -1,5 +1,6 @@
 #include "math/direct_solve.h"
 #include "math/multigrid.h"
+#include "support/planes.h"
 
 typedef enum shape {
     DISC,
@@ -67,20 +68,10 @@ static calo_multigrid *solver_for(calo_domain domain)
     return keep(solver);
 }
 
-/* Its padding is NaN, which must not spread. */
-static calo_plane new_plane(calo_domain domain)
-{
-    calo_plane plane;
-    OK(calo_plane_new(ctx, domain.width, domain.height, &plane));
-    memset(keep(plane.storage), 0xff,
-           calo_plane_footprint(plane.width, plane.height) * sizeof(float));
-    return plane;
-}
-
 /* Slopes, waves, steps and noise, in multiples of 2^-12 so that its differences are exact. */
 static calo_plane landscape(calo_domain domain, uint64_t seed)
 {
-    calo_plane u = new_plane(domain);
+    calo_plane u = unset_plane(domain.width, domain.height);
     for (int y = 0; y < u.height; y++)
         for (int x = 0; x < u.width; x++) {
             double value = 0.4 + 0.3 * x / u.width + 0.2 * sin(9.0 * y / u.height) +
@@ -92,7 +83,7 @@ static calo_plane landscape(calo_domain domain, uint64_t seed)
 
 static calo_plane left_side(calo_domain domain, calo_plane u)
 {
-    calo_plane b = new_plane(domain);
+    calo_plane b = unset_plane(domain.width, domain.height);
     for (int y = 0; y < u.height; y++)
         for (int x = 0; x < u.width; x++) {
             float sum = 0;
@@ -119,10 +110,8 @@ static double worst_difference(calo_plane a, calo_plane b, double offset)
 {
     double worst = 0;
     for (int y = 0; y < a.height; y++)
-        for (int x = 0; x < a.width; x++) {
-            double error = fabs(calo_row(a, y)[x] - offset - calo_row(b, y)[x]);
-            worst = isnan(error) ? INFINITY : fmax(worst, error);
-        }
+        for (int x = 0; x < a.width; x++)
+            worst = worse(worst, calo_row(a, y)[x] - offset - calo_row(b, y)[x]);
     return worst;
 }
 
@@ -137,7 +126,8 @@ static void compare_with_direct_solve(calo_domain domain)
     const int width = domain.width, count = width * domain.height;
     bool *free = keep(calo_alloc(ctx, count, sizeof *free));
     double *exact = keep(calo_alloc(ctx, count, sizeof *exact)), size = 1e-3;
-    calo_plane b = new_plane(domain), truth = new_plane(domain);
+    calo_plane b = unset_plane(domain.width, domain.height),
+               truth = unset_plane(domain.width, domain.height);
     uint64_t state = 2;
     for (int p = 0; p < count; p++) {
         free[p] = is_free(domain, p % width, p / width);
@@ -211,7 +201,7 @@ START_TEST(nothing_to_solve_and_no_tolerance_both_end_well)
 {
     calo_domain domain = domain_of(_i ? DISC : WHOLE, 90, 70);
     calo_multigrid *solver = solver_for(domain);
-    calo_plane zero = new_plane(domain), truth = landscape(domain, 4);
+    calo_plane zero = unset_plane(domain.width, domain.height), truth = landscape(domain, 4);
     calo_plane_fill(zero, 0);
     ck_assert_double_eq(worst_difference(zero, solved(solver, left_side(domain, zero), 0), 0), 0);
     calo_plane u = solved(solver, left_side(domain, truth), 0);

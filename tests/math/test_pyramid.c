@@ -4,20 +4,9 @@
 
 #include "math/mix.h"
 #include "math/shrink.h"
-#include "support/test.h"
+#include "support/planes.h"
 
 static const int sizes[][2] = {{1, 1}, {2, 3}, {5, 1}, {33, 18}, {64, 7}, {2101, 5}};
-
-static calo_plane noise_plane(int width, int height)
-{
-    calo_plane plane;
-    OK(calo_plane_new(ctx, width, height, &plane));
-    keep(plane.storage);
-    uint64_t seed = width;
-    for (int i = 0; i < width * height; i++)
-        calo_row(plane, i / width)[i % width] = (float)random_unit(&seed);
-    return plane;
-}
 
 static const double kernel[] = {1 / 16.0, 4 / 16.0, 6 / 16.0, 4 / 16.0, 1 / 16.0};
 
@@ -25,7 +14,7 @@ START_TEST(reducing_is_the_five_tap_filter)
 {
     const int width = sizes[_i][0], height = sizes[_i][1];
     CALO_SCOPED calo_pyramid pyramid = {0};
-    OK(CALO_DISPATCH(calo_pyramid_of)(ctx, noise_plane(width, height), 2, &pyramid));
+    OK(CALO_DISPATCH(calo_pyramid_of)(ctx, noise_plane(width, height, 1), 2, &pyramid));
     const calo_plane fine = pyramid.level[0], coarse = pyramid.level[1];
     double worst = 0;
     for (int y = 0; y < coarse.height; y++)
@@ -35,7 +24,7 @@ START_TEST(reducing_is_the_five_tap_filter)
                 sum += kernel[k / 5] * kernel[k % 5] *
                        calo_row(fine, calo_mirror(2 * y + k / 5 - 2,
                                                   height))[calo_mirror(2 * x + k % 5 - 2, width)];
-            worst = fmax(worst, fabs(calo_row(coarse, y)[x] - sum));
+            worst = worse(worst, calo_row(coarse, y)[x] - sum);
         }
     ck_assert_double_lt(worst, 1e-6);
 }
@@ -83,27 +72,27 @@ static void expand_part(calo_tile *tile, const void *data)
 START_TEST(expanding_is_its_transpose_whole_or_in_part)
 {
     const int width = sizes[_i][0], height = sizes[_i][1];
-    calo_plane fine = noise_plane(width, height),
-               coarse = noise_plane((width + 1) / 2, (height + 1) / 2);
+    calo_plane fine = noise_plane(width, height, 1),
+               coarse = noise_plane((width + 1) / 2, (height + 1) / 2, 2);
     expand(coarse, fine);
     OK(calo_tiles(ctx, &(calo_job){1, 1, expand_part, (calo_plane[]){coarse, fine}}));
     double worst = 0;
     for (int i = 0; i < width * height; i++)
-        worst = fmax(worst, fabs(calo_row(fine, i / width)[i % width] -
-                                 expanded_at(coarse, i % width, i / width)));
+        worst = worse(worst, calo_row(fine, i / width)[i % width] -
+                                 expanded_at(coarse, i % width, i / width));
     ck_assert_double_lt(worst, 1e-6);
 }
 END_TEST
 
 START_TEST(a_laplacian_pyramid_collapses_to_its_picture)
 {
-    calo_plane picture = noise_plane(70, 45), base = noise_plane(70, 45);
+    calo_plane picture = noise_plane(70, 45, 1), base = noise_plane(70, 45, 1);
     CALO_SCOPED calo_pyramid pyramid = {0};
     const int levels = CALO_DISPATCH(calo_pyramid_depth)(70, 45, 1);
     OK(CALO_DISPATCH(calo_pyramid_of)(ctx, base, levels, &pyramid));
     ck_assert_int_eq(pyramid.level[levels - 1].height, 1);
     for (int l = 0; l + 1 < levels; l++) {
-        calo_plane level = pyramid.level[l], smooth = noise_plane(level.width, level.height);
+        calo_plane level = pyramid.level[l], smooth = noise_plane(level.width, level.height, 1);
         expand(pyramid.level[l + 1], smooth);
         OK(CALO_DISPATCH(calo_plane_mix)(ctx, (calo_mix){1, level, -1, smooth}, level));
     }
@@ -128,8 +117,8 @@ START_TEST(a_small_copy_holds_the_means_of_squares)
             for (int k = 0; k < square.width * square.height; k++)
                 sum += sample_at(image, square.x + k % square.width, square.y + k / square.width,
                                  x % 2);
-            worst = fmax(worst,
-                         fabs(sample_at(small, x, y, x % 2) - sum / square.width / square.height));
+            worst =
+                worse(worst, sample_at(small, x, y, x % 2) - sum / square.width / square.height);
         }
     ck_assert_double_lt(worst, 1e-6);
 }
@@ -147,7 +136,7 @@ static void measure_enlargement(calo_tile *tile, const void *data)
         for (int x = 0; x < area.width; x++) {
             float u = calo_clampf(((float)(area.x + x) + 0.5f) / (float)factor - 0.5f, 0, 29);
             float v = calo_clampf(((float)(area.y + y) + 0.5f) / (float)factor - 0.5f, 0, 3);
-            tile->sums[0] = fmax(tile->sums[0], fabsf(calo_row(large, y)[x] - (u + 2 * v)));
+            tile->sums[0] = worse(tile->sums[0], calo_row(large, y)[x] - (u + 2 * v));
         }
 }
 

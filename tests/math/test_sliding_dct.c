@@ -1,20 +1,9 @@
 #include "math/sliding_dct.h"
-#include "support/test.h"
+#include "support/planes.h"
 
 enum {
     SIDE = CALO_DCT_SIDE
 };
-
-static calo_plane random_plane(int width, int height, uint64_t seed)
-{
-    calo_plane plane;
-    OK(calo_plane_new(ctx, width, height, &plane));
-    keep(plane.storage);
-    for (int y = 0; y < height; y++)
-        for (int x = 0; x < width + CALO_MAX_LANES; x++)
-            calo_row(plane, y)[x] = x < width ? (float)random_unit(&seed) : NAN;
-    return plane;
-}
 
 /* The orthonormal basis; frequencies and samples are both numbered row by row. */
 static double basis[SIDE * SIDE][SIDE * SIDE];
@@ -71,7 +60,7 @@ static void slide_in_place(calo_tile *tile, const void *data)
 
 static double error_from_the_definition(int width, int height, const calo_sliding_dct *settings)
 {
-    const calo_plane from = random_plane(width, height, 1);
+    const calo_plane from = noise_plane(width, height, 1);
     double(*sums)[2] = keep(calo_alloc_zeroed(ctx, (size_t)width * height, sizeof *sums));
     for (int k = 0; k < SIDE * SIDE; k++)
         for (int i = 0; i < SIDE * SIDE; i++)
@@ -80,14 +69,13 @@ static double error_from_the_definition(int width, int height, const calo_slidin
         for (int left = 0; left + SIDE <= width; left += settings->step)
             add_patch(from, settings, left, top, sums);
 
-    slide_job job = {random_plane(width, height, 1), *settings};
+    slide_job job = {noise_plane(width, height, 1), *settings};
     OK(calo_tiles(ctx, &(calo_job){1, 1, slide_in_place, &job}));
     double worst = 0;
     for (int i = 0; i < width * height; i++) {
         const int x = i % width, y = i / width;
         const double truth = sums[i][1] > 0 ? sums[i][0] / sums[i][1] : calo_row(from, y)[x];
-        const double error = fabs(calo_row(job.plane, y)[x] - truth);
-        worst = isnan(error) ? INFINITY : fmax(worst, error);
+        worst = worse(worst, calo_row(job.plane, y)[x] - truth);
     }
     return worst;
 }
@@ -99,8 +87,8 @@ START_TEST(follows_its_definition)
     const int width = sizes[_i / 6][0], height = sizes[_i / 6][1];
     calo_sliding_dct settings = CALO_DISPATCH(calo_sliding_dct_white)(0.15f, 1 << _i % 3);
     if (_i % 2) {
-        settings.pilot = random_plane(width, height, 2);
-        settings.scale = random_plane(width, height, 3);
+        settings.pilot = noise_plane(width, height, 2);
+        settings.scale = noise_plane(width, height, 3);
     }
     for (int column = 0; column < SIDE; column++)
         settings.sigma[1][column] = 0.04f * (float)column;

@@ -4,16 +4,13 @@
 
 #include <calotype/adjust.h>
 
-#include "support/test.h"
+#include "support/options.h"
 
 /* From a text such as "--hue 20 --levels auto". */
 static inline calo_adjust_params options(const char *text)
 {
     calo_adjust_params params = calo_adjust_defaults();
-    char *words = memcpy(keep(calo_alloc(ctx, strlen(text) + 1, 1)), text, strlen(text) + 1), *rest;
-    for (char *name = strtok_r(words, " ", &rest); name; name = strtok_r(NULL, " ", &rest))
-        OK(calo_param_parse(ctx, calo_param_find(calo_adjust_op.params, name + 2),
-                            strtok_r(NULL, " ", &rest), &params));
+    set_options(&calo_adjust_op, text, &params);
     return params;
 }
 
@@ -37,6 +34,11 @@ static inline calo_image *colour(calo_type type, double red, double green, doubl
     set_sample(image, 0, 0, 1, green);
     set_sample(image, 0, 0, 2, blue);
     return image;
+}
+
+static inline calo_image *rgb(double red, double green, double blue)
+{
+    return colour(CALO_U16, red, green, blue);
 }
 
 #define SAME(a, b, tolerance) ck_assert_double_le(worst_error(a, b), tolerance)

@@ -3,7 +3,7 @@
 #define CALO_TESTS_DEPTHS_H
 
 #include "scene.h"
-#include "support/test.h"
+#include "support/measures.h"
 
 /* Sets every channel over a rectangle. */
 static inline void paint(calo_image *image, int left, int top, int width, int height, double value)
@@ -38,15 +38,6 @@ static inline calo_image *disparity_of(const calo_image *depth, calo_type type, 
         for (int x = 0; x < map->width; x++)
             set_sample(map, x, y, 0, fmin(nearest / sample_at(depth, x, y, 0), 1));
     return map;
-}
-
-static inline double mean_error(const calo_image *a, const calo_image *b)
-{
-    double sum = 0;
-    for (int y = 0; y < a->height; y++)
-        for (int x = 0; x < a->width; x++)
-            sum += fabs(sample_at(a, x, y, 0) - sample_at(b, x, y, 0));
-    return sum / a->width / a->height;
 }
 
 #endif

@@ -2,8 +2,7 @@
 #ifndef CALO_TESTS_OPS_SHADED_H
 #define CALO_TESTS_OPS_SHADED_H
 
-#include "core/space.h"
-#include "support/test.h"
+#include "support/light.h"
 
 static inline double radius2_at(const calo_image *image, int x, int y)
 {
@@ -15,16 +14,6 @@ static inline double radius2_at(const calo_image *image, int x, int y)
 static inline double cosine_fourth(double r2, double stops)
 {
     return pow(1 + (exp2(stops / 2) - 1) * r2, -2);
-}
-
-static inline double light_at(const calo_image *image, int x, int y, int channel)
-{
-    return calo_curve_decode(&image->space.curve, (float)sample_at(image, x, y, channel));
-}
-
-static inline void set_light(calo_image *image, int x, int y, int channel, double light)
-{
-    set_sample(image, x, y, channel, calo_curve_encode(&image->space.curve, (float)light));
 }
 
 /* Squares of a dozen materials, each lit a little differently and slightly grainy, through a lens

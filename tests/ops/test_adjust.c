@@ -1,14 +1,10 @@
 #include "adjusting.h"
+#include "support/parts.h"
 
 static const char everything[] =
     "--white-balance auto --tint 0.1 --exposure auto --shadows 0.6 --highlights -0.5 --levels auto "
     "--contrast 0.3 --curve 0.3,0.2 --hue 20 --saturation 1.2 --value 0.9 --sharpen 1 "
     "--simulate deutan --severity 0.5";
-
-static calo_image *rgb(double red, double green, double blue)
-{
-    return colour(CALO_U16, red, green, blue);
-}
 
 static calo_image *grey(double level)
 {
@@ -283,9 +279,9 @@ START_TEST(the_printed_estimates_give_the_same_picture)
 
 START_TEST(one_pass_equals_the_steps_in_their_order)
 {
-    const char *steps[] = {"--tint 0.1 ",     "--exposure -1 ",   "--shadows 0.5 ",
-                           "--levels 0,0.9 ", "--contrast -0.2 ", "--curve 0.3,0.4 ",
-                           "--hue 20 ",       "--sharpen 0.5 ",   "--simulate protan "};
+    const char *steps[] = {" --tint 0.1",     " --exposure -1",   " --shadows 0.5",
+                           " --levels 0,0.9", " --contrast -0.2", " --curve 0.3,0.4",
+                           " --hue 20",       " --sharpen 0.5",   " --simulate protan"};
     const calo_image *image = patches(1, 1, 1), *stepped = image;
     char backwards[256], *end = backwards;
     for (int i = 0; i < CALO_COUNT(steps); i++) {
@@ -299,9 +295,7 @@ START_TEST(eight_bits_give_what_sixteen_do)
 {
     const char *separable = "--exposure 0.3 --levels 0.1,1 --contrast 0.2 --curve-blue 0.5,0.4";
     const calo_image *shallow = noise_picture(2100, 2, 1 + _i, CALO_U8, 6);
-    calo_image *deep;
-    OK(calo_image_convert(ctx, shallow, &(calo_conversion){CALO_U16}, &deep));
-    keep(deep);
+    const calo_image *deep = converted(shallow, (calo_conversion){CALO_U16});
     const calo_type type = calo_context_settings(ctx)->type = CALO_U8 + _i % 3;
     SAME(adjust(shallow, separable), adjust(deep, separable), type == CALO_U8 ? 0 : 2e-5);
 }
@@ -326,11 +320,7 @@ START_TEST(what_alpha_hides_has_no_say)
         }
     calo_image *made[2] = {adjust(a, everything), adjust(b, everything)};
     ck_assert_double_eq(sample_at(made[0], 30, 9, 3), sample_at(a, 30, 9, 3));
-    for (int i = 0; i < 2; i++) {
-        made[i]->pixels = (uint8_t *)made[i]->pixels + 20 * calo_pixel_size(a);
-        made[i]->width = 20;
-    }
-    SAME(made[0], made[1], 0);
+    SAME(part_of(made[0], 20, 0, 20, 30), part_of(made[1], 20, 0, 20, 30), 0);
 }
 
 START_TEST(wrong_options_are_refused)

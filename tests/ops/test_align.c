@@ -1,5 +1,6 @@
 #include <calotype/align.h>
 
+#include "support/parts.h"
 #include "support/terrain.h"
 
 /* Aligns `moved` to `still`, which comes out first. */
@@ -15,14 +16,10 @@ static calo_image **align_pair(const calo_image *still, const calo_image *moved,
     return result.frames;
 }
 
-/* The mean difference in red between `part` and `whole` from (left, top) on. */
+/* Between `part` and `whole` from (left, top) on. */
 static double mean_difference(const calo_image *part, const calo_image *whole, int left, int top)
 {
-    double sum = 0;
-    for (int y = 0; y < part->height; y++)
-        for (int x = 0; x < part->width; x++)
-            sum += fabs(sample_at(part, x, y, 0) - sample_at(whole, x + left, y + top, 0));
-    return sum / (part->width * part->height);
+    return mean_error(part, part_of(whole, left, top, part->width, part->height));
 }
 
 START_TEST(frames_match_within_their_common_area_and_keep_their_exif)
@@ -57,10 +54,9 @@ END_TEST
 
 START_TEST(at_full_size_alpha_marks_what_is_covered)
 {
-    calo_image *moved = NULL;
-    OK(calo_image_convert(ctx, terrain_frame((terrain_view){.dx = 5.5}),
-                          &(calo_conversion){.channels = 3 + _i}, &moved));
-    calo_image **aligned = align_pair(terrain_frame((terrain_view){0}), keep(moved), true);
+    const calo_image *moved =
+        converted(terrain_frame((terrain_view){.dx = 5.5}), (calo_conversion){.channels = 3 + _i});
+    calo_image **aligned = align_pair(terrain_frame((terrain_view){0}), moved, true);
     ck_assert_int_eq(aligned[1]->width, 320);
     ck_assert_double_eq(sample_at(aligned[0], 319, 100, 3), 1);
     ck_assert_double_eq(sample_at(aligned[1], 313, 100, 3), 1);

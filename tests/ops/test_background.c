@@ -2,17 +2,13 @@
 
 #include "core/space.h"
 #include "hairy.h"
+#include "support/light.h"
 
 static calo_image *background(const calo_image *subject, calo_background_params params)
 {
     calo_result result;
     OK(calo_background(ctx, subject, &params, &result));
     return keep_result(&result);
-}
-
-static double light_at(const calo_image *image, int x, int y, int channel)
-{
-    return calo_curve_decode(&image->space.curve, (float)sample_at(image, x, y, channel));
 }
 
 START_TEST(mixes_light_wherever_the_subject_lands)
@@ -190,6 +186,8 @@ START_TEST(a_mask_leaves_no_fringe_of_the_old_background)
         for (int x = 0; x < WIDTH; x++)
             bluest = fmax(bluest, sample_at(result, x, y, 2) - sample_at(result, x, y, 0));
     ck_assert_double_eq(bluest, 0);
+    const int x = WIDTH / 2, y = HEIGHT / 2;
+    ck_assert_double_eq_tol(sample_at(result, x, y, 0), hair_colour(x, y, 0), 0.01);
 }
 END_TEST
 

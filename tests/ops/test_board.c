@@ -1,5 +1,6 @@
 #include "ops/chessboard.h"
 #include "ops/lens/calibrate/board.h"
+#include "support/parts.h"
 
 static const camera normal = {480, 360, 420, 243, 176, -0.12};
 static const camera fisheye = {480, 360, 190, 243, 176, 0.02, .fisheye = true};
@@ -94,9 +95,8 @@ START_TEST(every_kind_of_picture_gives_the_same_corners)
 {
     const staging leaning = {30, 20, .spin = 10};
     const calo_conversion kinds[] = {{CALO_U8, 2}, {CALO_U8, 3}, {CALO_U16, 4}, {CALO_F32, 3}};
-    calo_image *converted;
-    OK(calo_image_convert(ctx, photograph(&normal, leaning), &kinds[_i], &converted));
-    const calo_board board = find(keep(converted), (calo_board_size){0});
+    const calo_image *photo = converted(photograph(&normal, leaning), kinds[_i]);
+    const calo_board board = find(photo, (calo_board_size){0});
     ck_assert_int_eq(board.count, 54);
     ck_assert_double_lt(worst_miss(&normal, &leaning, &board), 0.05);
 }

@@ -5,6 +5,7 @@
 #include "ops/chessboard.h"
 #include "ops/lens/calibrate/fit.h"
 #include "ops/lens/profile.h"
+#include "support/parts.h"
 
 static const camera normal = {320, 240, 280, 163, 116, -0.12, 0.002, -0.001};
 static const camera fisheye = {320, 240, 130, 157, 123, 0.03, .fisheye = true};
@@ -146,13 +147,8 @@ START_TEST(a_turned_photograph_counts_as_the_sensor_saw_it)
 {
     set all = shoot(&normal);
     const calo_image *taken = all.photos[--all.count];
-    calo_image *turned = flat_picture(normal.height, normal.width, 1, CALO_U8, 0);
-    for (int y = 0; y < turned->height; y++)
-        for (int x = 0; x < turned->width; x++)
-            set_sample(turned, x, y, 0, sample_at(taken, y, normal.height - 1 - x, 0));
-    calo_note_geometry(turned, taken,
-                       &(calo_homography){{{0, 1, 0}, {-1, 0, normal.height - 1}, {0, 0, 1}}});
-    add(&all, turned);
+    const calo_homography turn = {{{0, 1, 0}, {-1, 0, normal.height - 1}, {0, 0, 1}}};
+    add(&all, rearranged(taken, normal.height, normal.width, turn));
     const calo_lens lens = lens_of(&all, calo_calibrate_defaults());
     assert_is(&lens, &normal);
     NOTICED("5 views fit");

@@ -1,8 +1,8 @@
 #include <calotype/compare.h>
 
 #include "core/space.h"
-#include "support/bracket.h"
 #include "support/degraded.h"
+#include "support/parts.h"
 
 enum {
     ALL_METRICS = (1 << CALO_METRIC_COUNT) - 1
@@ -29,18 +29,11 @@ static double score(calo_metric metric, const calo_image *a, const calo_image *b
     return scores_of(a, b, asking(1u << metric)).value[metric];
 }
 
-static calo_image *converted(const calo_image *image, calo_type type, int channels)
-{
-    calo_image *result;
-    OK(calo_image_convert(ctx, image, &(calo_conversion){type, channels}, &result));
-    return keep(result);
-}
-
 START_TEST(psnr_and_the_worst_error_are_as_defined)
 {
     const calo_image *a = noise_picture(2101, 37, 1 + _i % 2 * 2, CALO_U8 + _i / 2, 1);
     const calo_image *b = with_noise(a, 7);
-    ck_assert_double_eq_tol(score(CALO_PSNR, a, b), -20 * log10(rms_error(a, b)), 1e-4);
+    ck_assert_double_eq_tol(score(CALO_PSNR, a, b), decibels(a, b), 1e-4);
     ck_assert_double_eq_tol(score(CALO_WORST_ERROR, a, b), 255 * worst_error(a, b), 1e-3);
 }
 END_TEST
@@ -67,7 +60,8 @@ START_TEST(one_picture_in_any_form_is_perfect)
     const calo_image *a = noise_picture(170, 165, 1, CALO_U8, 1);
     calo_compare_params params = asking(0);
     params.channels = _i % 2;
-    const calo_scores scores = scores_of(a, converted(a, CALO_U8 + _i / 4, 1 + _i % 4), params);
+    const calo_scores scores =
+        scores_of(a, converted(a, (calo_conversion){CALO_U8 + _i / 4, 1 + _i % 4}), params);
     ck_assert(scores.value[CALO_PSNR] == INFINITY && scores.value[CALO_WORST_ERROR] == 0);
     ck_assert_double_eq_tol(scores.value[CALO_SSIM], 1, 1e-7);
     ck_assert_double_eq_tol(scores.value[CALO_MS_SSIM], 1, 1e-7);
@@ -216,13 +210,13 @@ START_TEST(sad_takes_a_matte_as_grey_or_as_alpha)
     EACH_PIXEL (cut_out, x, y)
         set_sample(cut_out, x, y, 3, 0.6);
     ck_assert_double_eq_tol(score(CALO_SAD, truth, grey), 2, 1e-4);
-    ck_assert_double_eq_tol(score(CALO_SAD, truth, converted(grey, CALO_U8, 4)), 2, 1e-4);
+    ck_assert_double_eq_tol(score(CALO_SAD, truth, converted(grey, (calo_conversion){CALO_U8, 4})),
+                            2, 1e-4);
     ck_assert_double_eq_tol(score(CALO_SAD, truth, cut_out), 2, 1e-4);
 }
 END_TEST
 
-/* Slanting stripes, with the same mean and deviation in each patch of 11 by 11.
- */
+/* Stripes, with the same mean and deviation in each patch of 11 by 11. */
 static calo_image *texture(calo_type type, double mean, double deviation)
 {
     calo_image *image = flat_picture(176, 176, 1, type, 0);
@@ -336,7 +330,7 @@ START_TEST(pairs_that_do_not_match_are_refused)
     refused(shown, wide, params, "Display P3");
     refused(radiance, shown, params, "--metrics tmqi");
     refused(shown, radiance, asking(1u << CALO_TMQI), "give that first");
-    refused(converted(shown, CALO_U8, 1), shown, asking(1u << CALO_E_SCORE),
+    refused(converted(shown, (calo_conversion){CALO_U8, 1}), shown, asking(1u << CALO_E_SCORE),
             "colour picture first");
     params.border = 2;
     refused(shown, shown, params, "--border");

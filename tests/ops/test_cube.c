@@ -10,11 +10,6 @@ static calo_image *look_up(const calo_image *image, const char *cube)
     return adjust_with(image, params).image;
 }
 
-static calo_image *rgb(double red, double green, double blue)
-{
-    return colour(CALO_U16, red, green, blue);
-}
-
 START_TEST(a_linear_table_gives_its_matrix)
 {
     char cube[8192] = "LUT_3D_SIZE 5\n";

@@ -6,18 +6,14 @@
 
 #include "core/numeric.h"
 #include "core/space.h"
-#include "support/bracket.h"
 #include "support/degraded.h"
+#include "support/options.h"
+#include "support/parts.h"
 
-/* From "name=value name=value", as on a command line. */
 static calo_degrade_params options(const char *text)
 {
     calo_degrade_params params = calo_degrade_defaults();
-    char *rest = keep(memcpy(calo_alloc(ctx, strlen(text) + 1, 1), text, strlen(text) + 1));
-    for (char *value; (value = strsep(&rest, " ")) && value[0];) {
-        const calo_param *param = calo_param_find(calo_degrade_op.params, strsep(&value, "="));
-        OK(calo_param_parse(ctx, param, value, &params));
-    }
+    set_options(&calo_degrade_op, text, &params);
     return params;
 }
 
@@ -49,15 +45,6 @@ static calo_image *waves(int width, int height)
     return image;
 }
 
-static double worst_inside(const calo_image *a, const calo_image *b, int border)
-{
-    double worst = 0;
-    for (int y = border; y < a->height - border; y++)
-        for (int x = border; x < a->width - border; x++)
-            worst = fmax(worst, fabs(sample_at(a, x, y, 0) - sample_at(b, x, y, 0)));
-    return worst;
-}
-
 START_TEST(by_default_nothing_changes)
 {
     const calo_image *image = noise_picture(37, 5, 1 + _i % 4, CALO_U8 + _i / 4, 1);
@@ -68,7 +55,7 @@ END_TEST
 START_TEST(gaussian_noise_is_normal_and_white)
 {
     const calo_image *noisy =
-        degraded(flat_picture(300, 200, 3, CALO_U8, 0), options("noise=25.5 clip=off"));
+        degraded(flat_picture(300, 200, 3, CALO_U8, 0), options("--noise 25.5 --clip off"));
     const double count = noisy->width * noisy->height;
     double mean = 0, variance = 0, beyond_two = 0, with[3] = {0};
     EACH_PIXEL (noisy, x, y) {
@@ -91,7 +78,7 @@ START_TEST(shot_noise_is_poisson)
 {
     const double mean = (double[]){0, 0.3, 4, 11.9, 12.1, 60}[_i];
     const calo_image *noisy =
-        degraded(flat_picture(400, 400, 1, CALO_F32, mean / 128), options("shot-noise=128"));
+        degraded(flat_picture(400, 400, 1, CALO_F32, mean / 128), options("--shot-noise 128"));
     double shares[128] = {0}, worst = 0, expected = exp(-mean), fraction = 0;
     EACH_PIXEL (noisy, x, y) {
         const double photons = 128 * sample_at(noisy, x, y, 0);
@@ -110,11 +97,11 @@ END_TEST
 START_TEST(clipping_and_quantising_can_be_switched)
 {
     const calo_image *grey = flat_picture(64, 16, 1, CALO_U8, 0.5);
-    const calo_image *unclipped = degraded(grey, options("noise=100 clip=off"));
-    const calo_image *clipped = degraded(grey, options("noise=100 quantise=off"));
-    const calo_image *fine = degraded(grey, options("noise=100 quantise=10"));
+    const calo_image *unclipped = degraded(grey, options("--noise 100 --clip off"));
+    const calo_image *clipped = degraded(grey, options("--noise 100 --quantise off"));
+    const calo_image *fine = degraded(grey, options("--noise 100 --quantise 10"));
     calo_context_settings(ctx)->type = CALO_U16; /* as for a pipe */
-    const calo_image *usual = degraded(grey, options("noise=100"));
+    const calo_image *usual = degraded(grey, options("--noise 100"));
     double highest = 0, worst = 0;
     EACH_PIXEL (grey, x, y) {
         const double value = sample_at(unclipped, x, y, 0), held = fmin(fmax(value, 0), 1);
@@ -150,12 +137,12 @@ START_TEST(the_seed_takes_in_what_it_is_told_to)
     const calo_image *first = noise_on(CALO_U8, 0.2, "a.png", "");
     ck_assert_double_lt(worst_error(first, noise_on(CALO_U16, 0.2, "b.png", "")), 1e-6);
     ck_assert_double_gt(worst_error(first, noise_on(CALO_U8, 0.4, "a.png", "")), 0.1);
-    ck_assert_double_gt(worst_error(first, noise_on(CALO_U8, 0.2, "a.png", "seed=1")), 0.1);
+    ck_assert_double_gt(worst_error(first, noise_on(CALO_U8, 0.2, "a.png", "--seed 1")), 0.1);
 
-    first = noise_on(CALO_U8, 0.2, "a.png", "seed-by=name");
-    ck_assert_double_lt(worst_error(first, noise_on(CALO_U8, 0.4, "x/a.TIF", "seed-by=name")),
+    first = noise_on(CALO_U8, 0.2, "a.png", "--seed-by name");
+    ck_assert_double_lt(worst_error(first, noise_on(CALO_U8, 0.4, "x/a.TIF", "--seed-by name")),
                         1e-6);
-    ck_assert_double_gt(worst_error(first, noise_on(CALO_U8, 0.2, "b.png", "seed-by=name")), 0.1);
+    ck_assert_double_gt(worst_error(first, noise_on(CALO_U8, 0.2, "b.png", "--seed-by name")), 0.1);
 }
 END_TEST
 
@@ -187,7 +174,7 @@ static double reduction_weight(int small, int large, int factor, int size)
 
 START_TEST(reduction_is_the_papers_bicubic_on_stored_values)
 {
-    calo_degrade_params params = options("clip=off truth");
+    calo_degrade_params params = options("--clip off --truth");
     params.reduce = _i;
     const calo_image *image = noise_picture(25, 19, 1, CALO_U8, 1);
     const calo_result result = result_of(image, params);
@@ -226,7 +213,7 @@ END_TEST
 
 START_TEST(noise_comes_after_blur_and_reduction)
 {
-    calo_degrade_params params = options("reduce=2 mosaic=RGGB noise=10");
+    calo_degrade_params params = options("--reduce 2 --mosaic RGGB --noise 10");
     params.blur = kernel_of("disc:3");
     const calo_image *noisy = degraded(flat_picture(200, 200, 3, CALO_U8, 0.4), params);
     ck_assert_double_eq_tol(255 * rms_error(noisy, flat_picture(100, 100, 1, CALO_U8, 0.4)), 10,
@@ -237,7 +224,7 @@ END_TEST
 START_TEST(devignette_undoes_the_vignetting)
 {
     const calo_image *scene = waves(120, 80);
-    calo_degrade_params params = options("vignette=-0.6,0.1");
+    calo_degrade_params params = options("--vignette -0.6,0.1");
     params.linear = _i;
     const calo_image *dark = degraded(scene, params);
     calo_devignette_params undoing = calo_devignette_defaults();
@@ -252,7 +239,7 @@ END_TEST
 START_TEST(undistort_undoes_the_distortion)
 {
     const calo_image *scene = waves(120, 80);
-    const calo_degrade_params params = options("distort=-0.12,0.02,0.004");
+    const calo_degrade_params params = options("--distort -0.12,0.02,0.004");
     const calo_image *bent = degraded(scene, params);
     calo_undistort_params undoing = calo_undistort_defaults();
     undoing.coeffs = params.distort;
@@ -267,7 +254,7 @@ END_TEST
 START_TEST(a_burst_moves_as_its_motion_file_says)
 {
     const calo_image *scene = waves(90, 70);
-    const calo_result burst = result_of(scene, options("burst=4 turn=2 motion"));
+    const calo_result burst = result_of(scene, options("--burst 4 --turn 2 --motion"));
     ck_assert_int_eq(burst.frame_count, 4);
     ck_assert_double_eq(worst_error(burst.frames[0], scene), 0);
     char *line = (char *)calo_result_extra(&burst, "motion")->text->data;
@@ -287,16 +274,16 @@ END_TEST
 
 START_TEST(each_frame_has_noise_of_its_own)
 {
-    const calo_result burst =
-        result_of(flat_picture(100, 100, 1, CALO_U8, 0.5), options("burst=2 shake=0 noise=10"));
+    const calo_result burst = result_of(flat_picture(100, 100, 1, CALO_U8, 0.5),
+                                        options("--burst 2 --shake 0 --noise 10"));
     ck_assert_double_eq_tol(255 * rms_error(burst.frames[0], burst.frames[1]), 10 * M_SQRT2, 0.4);
 }
 END_TEST
 
 START_TEST(a_bracket_is_metered_and_its_middle_frame_stays)
 {
-    const calo_result bracket =
-        result_of(flat_picture(8, 8, 3, CALO_F32, 36), options("bracket=2,-2,0 shake=2 motion"));
+    const calo_result bracket = result_of(flat_picture(8, 8, 3, CALO_F32, 36),
+                                          options("--bracket 2,-2,0 --shake 2 --motion"));
     ck_assert_str_eq(bracket.estimates, "--exposure 0.005");
     ck_assert(strstr((const char *)calo_result_extra(&bracket, "motion")->text->data,
                      "\n0.0000 0.0000 0.0000\n"));
@@ -354,11 +341,11 @@ START_TEST(contradictions_are_refused)
         const char *options, *words;
         calo_status status;
     } cases[] = {
-        {"bracket=0,1 burst=2", "not both", CALO_BAD_USAGE},
-        {"shake=2", "--blur shake", CALO_BAD_USAGE},
-        {"vignette=0,0,0,0", "at most", CALO_BAD_USAGE},
-        {"clip=off saturation=0.5", "--clip on", CALO_BAD_USAGE},
-        {"reduce=4", "too small", CALO_BAD_INPUT},
+        {"--bracket 0,1 --burst 2", "not both", CALO_BAD_USAGE},
+        {"--shake 2", "--blur shake", CALO_BAD_USAGE},
+        {"--vignette 0,0,0,0", "at most", CALO_BAD_USAGE},
+        {"--clip off --saturation 0.5", "--clip on", CALO_BAD_USAGE},
+        {"--reduce 4", "too small", CALO_BAD_INPUT},
     };
     for (int i = 0; i < CALO_COUNT(cases); i++) {
         const calo_degrade_params params = options(cases[i].options);

@@ -47,11 +47,6 @@ static double rings_and_discs(int x, int y, int channel)
     return channel == (x / 24 + y / 24) % 3 ? 0.1 + 0.8 / (1 + exp(2 * (from_centre - 8))) : 0.1;
 }
 
-static calo_image *inner(const calo_image *image, int border)
-{
-    return part_of(image, border, border, image->width - 2 * border, image->height - 2 * border);
-}
-
 static calo_demosaic_params with(int method, int pattern)
 {
     calo_demosaic_params params = calo_demosaic_defaults();
@@ -110,7 +105,7 @@ START_TEST(ramps_are_not_shifted)
     calo_image *truth = painted(ramps, 41, 39, CALO_U16);
     for (int pattern = 0; pattern < PATTERNS; pattern++) {
         calo_image *result = demosaiced(mosaic_of(truth, pattern), with(_i, pattern));
-        ck_assert_double_le(worst_error(inner(result, 12), inner(truth, 12)), 0.002);
+        ck_assert_double_le(worst_inside(result, truth, 12), 0.002);
         ck_assert_double_le(worst_error(result, truth), 0.02);
     }
 }
@@ -142,8 +137,7 @@ START_TEST(the_result_does_not_depend_on_the_tiles)
         const int x = 12 + pattern % 2, y = 10 + pattern / 2;
         calo_image *part = demosaiced(part_of(mosaic, x, y, width, height), with(_i, pattern));
         calo_image *expected = part_of(whole, x, y, width, height);
-        ck_assert_double_le(worst_error(inner(part, border), inner(expected, border)),
-                            rounding_of(_i));
+        ck_assert_double_le(worst_inside(part, expected, border), rounding_of(_i));
     }
 }
 END_TEST

@@ -1,7 +1,10 @@
 #include "core/space.h"
 #include "io/dng.h"
 #include "math/turn.h"
-#include "scene.h"
+#include "support/bracket.h"
+#include "support/light.h"
+#include "support/options.h"
+#include "support/parts.h"
 
 static char estimates[sizeof((calo_result){0}.estimates)];
 
@@ -28,13 +31,6 @@ static calo_develop_params with_look(calo_develop_look look)
 static calo_image *light_from(const calo_image *light, dng camera)
 {
     return develop(sensor_of(light, camera), with_look(CALO_LOOK_LINEAR));
-}
-
-static calo_image *room(int width, int height)
-{
-    calo_image *light;
-    OK(scene_radiance(ctx, width, height, SCENE_DRAFT, &light));
-    return keep(light);
 }
 
 /* How far a pixel is from grey. */
@@ -177,8 +173,7 @@ START_TEST(a_wide_space_keeps_what_srgb_cannot_hold)
         dng_load(dng_shoot(light, (dng){0}),
                  (calo_load_options){.raw = CALO_RAW_SENSOR, .raw_space = &wide});
     const calo_image *picture = develop(raw, with_look(CALO_LOOK_NONE));
-    CALO_SCOPED calo_image *again = NULL;
-    OK(calo_image_convert(ctx, picture, &(calo_conversion){CALO_F32, .space = &srgb}, &again));
+    const calo_image *again = converted(picture, (calo_conversion){CALO_F32, .space = &srgb});
     ck_assert(picture->type == CALO_U16 && calo_space_equal(&picture->space, &wide));
     ck_assert_double_lt(worst_error(again, light), 0.002);
 }
@@ -190,19 +185,17 @@ START_TEST(the_look_keeps_hues_and_locks_to_its_estimate)
     calo_context_settings(ctx)->type = CALO_F32;
     calo_develop_params params = calo_develop_defaults();
     const calo_image *picture = develop(raw, params);
-    const calo_curve srgb = calo_curve_srgb();
     double worst = 0, last = 0;
     for (int x = 10; x < 590; x += 10) {
         double rgb[3];
         for (int c = 0; c < 3; c++)
-            rgb[c] = calo_curve_decode(&srgb, (float)sample_at(picture, x, 12, c));
+            rgb[c] = light_at(picture, x, 12, c);
         worst = fmax(worst, fabs((rgb[1] - rgb[2]) / (rgb[0] - rgb[2]) - 1.0 / 3));
         ck_assert(rgb[0] > last && rgb[0] < 1);
         last = rgb[0];
     }
     ck_assert_double_lt(worst, 0.01);
-    OK(calo_param_parse(ctx, calo_param_find(calo_develop_op.params, "gain"),
-                        estimates + strlen("--gain "), &params));
+    set_options(&calo_develop_op, estimates, &params);
     ck_assert_double_eq(worst_error(develop(raw, params), picture), 0);
 }
 END_TEST
@@ -243,8 +236,8 @@ END_TEST
 
 START_TEST(tiles_and_threads_leave_no_trace)
 {
-    const calo_image *raw =
-        sensor_of(room(300, 140), (dng){.seconds = 0.3, .hot_x = 224, .hot_y = 96});
+    const calo_image *raw = sensor_of(room_radiance(300, 140, SCENE_DRAFT),
+                                      (dng){.seconds = 0.3, .hot_x = 224, .hot_y = 96});
     calo_develop_params params = calo_develop_defaults();
     params.gain = 1;
     calo_context_settings(ctx)->threads = 1;

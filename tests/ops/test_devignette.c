@@ -1,8 +1,9 @@
 #include <calotype/devignette.h>
-#include <stdio.h>
 
-#include "math/history.h"
 #include "ops/shaded.h"
+#include "support/cases.h"
+#include "support/options.h"
+#include "support/parts.h"
 
 static calo_image *devignette(const calo_image *photo, calo_devignette_params params)
 {
@@ -11,10 +12,10 @@ static calo_image *devignette(const calo_image *photo, calo_devignette_params pa
     return keep_result(&result);
 }
 
-static calo_devignette_params with_option(const char *name, const char *value)
+static calo_devignette_params options(const char *text)
 {
     calo_devignette_params params = calo_devignette_defaults();
-    OK(calo_param_parse(ctx, calo_param_find(calo_devignette_op.params, name), value, &params));
+    set_options(&calo_devignette_op, text, &params);
     return params;
 }
 
@@ -52,31 +53,17 @@ static calo_image *even(int width, int height, double level)
     return flat_picture(width, height, 3, CALO_U16, calo_curve_encode(&srgb, (float)level));
 }
 
-/* A picture whose pixels `map` takes to whole pixels of another, with that in its history. */
-static calo_image *part_of(const calo_image *whole, int width, int height, calo_homography map)
-{
-    calo_image *part = flat_picture(width, height, 3, whole->type, 0);
-    for (int y = 0; y < height; y++)
-        for (int x = 0; x < width; x++) {
-            const calo_point from = calo_homography_apply(&map, (calo_point){x, y});
-            for (int c = 0; c < 3; c++)
-                set_sample(part, x, y, c, sample_at(whole, (int)from.x, (int)from.y, c));
-        }
-    calo_note_geometry(part, whole, &map);
-    return part;
-}
-
 static calo_image *cropped(const calo_image *whole)
 {
-    return part_of(whole, whole->width * 2 / 3, whole->height - 20,
-                   calo_homography_scale_shift(1, 0, 0));
+    return rearranged(whole, whole->width * 2 / 3, whole->height - 20,
+                      calo_homography_scale_shift(1, 0, 0));
 }
 
 static calo_image *turned(const calo_image *image, bool clockwise)
 {
     const calo_homography right = {{{0, 1, 0}, {-1, 0, image->height - 1}, {0, 0, 1}}};
     const calo_homography left = {{{0, -1, image->width - 1}, {1, 0, 0}, {0, 0, 1}}};
-    return part_of(image, image->height, image->width, clockwise ? right : left);
+    return rearranged(image, image->height, image->width, clockwise ? right : left);
 }
 
 static calo_image *without_history(calo_image *image)
@@ -102,7 +89,7 @@ START_TEST(coefficients_divide_the_light_and_keep_alpha)
                 for (int c = 0; c < calo_colours(photo); c++)
                     set_light(wanted, x, y, c, light_at(photo, x, y, c) * gain);
             }
-        calo_devignette_params params = with_option("coeffs", "-0.9,0.3,-0.05");
+        calo_devignette_params params = options("--coeffs -0.9,0.3,-0.05");
         params.strength = 0.8;
         ck_assert_double_lt(worst_error(devignette(photo, params), wanted),
                             type == CALO_U8 ? 1.1 / 255 : 1e-4);
@@ -115,7 +102,7 @@ START_TEST(highlights_keep_their_hue_and_radiance_is_not_clipped)
     calo_image *photo = flat_picture(40, 30, 3, _i ? CALO_F32 : CALO_U16, 0);
     for (int c = 0; c < 3; c++)
         set_light(photo, 0, 0, c, orange[c]);
-    const calo_image *out = devignette(photo, with_option("coeffs", "-0.7"));
+    const calo_image *out = devignette(photo, options("--coeffs -0.7"));
     const double red = light_at(out, 0, 0, 0), blue = light_at(out, 0, 0, 2);
     ck_assert_double_eq_tol(red, _i ? 0.9 / (1 - 0.7 * radius2_at(photo, 0, 0)) : 1, 1e-3);
     ck_assert_double_eq_tol((light_at(out, 0, 0, 1) - blue) / (red - blue), 0.25, 1e-3);
@@ -125,14 +112,14 @@ START_TEST(a_crop_is_corrected_at_the_radii_of_the_whole)
 {
     const calo_image *photo = patchwork(150, 100, CALO_U16, 1, 1);
     const calo_devignette_params params =
-        _i ? with_flat(blank(90, 60, 0.5, 0)) : with_option("coeffs", "-0.5");
+        _i ? with_flat(blank(90, 60, 0.5, 0)) : options("--coeffs -0.5");
     ck_assert_double_lt(
         worst_error(devignette(cropped(photo), params), cropped(devignette(photo, params))), 2e-3);
 }
 
 START_TEST(nothing_is_corrected_twice)
 {
-    const calo_devignette_params params = with_option("coeffs", "-0.5");
+    const calo_devignette_params params = options("--coeffs -0.5");
     const calo_image *once = devignette(even(30, 20, 0.2), params);
     ck_assert_double_eq(worst_error(devignette(once, params), once), 0);
     ck_assert_ptr_nonnull(strstr(notices, "already been corrected"));
@@ -141,15 +128,15 @@ START_TEST(nothing_is_corrected_twice)
 START_TEST(contradictions_and_slips_are_refused)
 {
     const calo_image *photo = even(30, 20, 0.2);
-    calo_devignette_params params = with_option("coeffs", "-0.5");
+    calo_devignette_params params = options("--coeffs -0.5");
     params.flat = photo;
     refused(photo, params, CALO_BAD_USAGE, "--flat and --coeffs");
     params.method = CALO_DEVIGNETTE_ESTIMATE;
     refused(photo, params, CALO_BAD_USAGE, "--method and --flat");
-    refused(photo, with_option("method", "profile"), CALO_BAD_USAGE, "needs --profile");
-    refused(photo, with_option("method", "lensfun"), CALO_BAD_INPUT, "the picture: ");
-    refused(photo, with_option("coeffs", "-1.5"), CALO_BAD_USAGE, "no light");
-    refused(photo, with_option("coeffs", "0,0,0,0"), CALO_BAD_USAGE, "one to three");
+    refused(photo, options("--method profile"), CALO_BAD_USAGE, "needs --profile");
+    refused(photo, options("--method lensfun"), CALO_BAD_INPUT, "the picture: ");
+    refused(photo, options("--coeffs -1.5"), CALO_BAD_USAGE, "no light");
+    refused(photo, options("--coeffs 0,0,0,0"), CALO_BAD_USAGE, "one to three");
 }
 
 /* Lensfun has this lens most of a stop dark when wide open. */
@@ -161,13 +148,11 @@ START_TEST(the_default_takes_lensfun_unless_the_camera_has_corrected_the_picture
                                    .make = "Canon",
                                    .model = "Canon EOS 600D",
                                    .lens = "EF-S18-55mm f/3.5-5.6 IS II"};
-    calo_devignette_params params = with_option("method", "lensfun");
-    calo_result result;
-    if (calo_devignette(ctx, photo, &params, &result) != CALO_OK) {
-        ck_assert_ptr_nonnull(strstr(calo_message(ctx), "Lensfun")); /* it is optional */
+    if (!has_lensfun) {
+        refused(photo, options("--method lensfun"), CALO_BAD_INPUT, "Lensfun");
         return;
     }
-    const calo_image *insisted = keep_result(&result);
+    const calo_image *insisted = devignette(photo, options("--method lensfun"));
     ck_assert_double_gt(corner_gain(insisted, photo), 0.6);
     const calo_image *out = devignette(photo, calo_devignette_defaults());
     ck_assert_double_eq(worst_error(out, _i ? photo : insisted), 0);
@@ -258,14 +243,14 @@ START_TEST(an_estimate_finds_the_falloff_and_does_not_overshoot)
 {
     const double stops = 0.8 + 0.7 * _i;
     const calo_image *photo = patchwork(240, 160, CALO_U8 + _i, stops, _i + 1);
-    const double gain = corner_gain(devignette(photo, with_option("method", "estimate")), photo);
+    const double gain = corner_gain(devignette(photo, options("--method estimate")), photo);
     ck_assert_msg(gain > stops - 0.3 && gain < stops + 0.2, "%g for %g", gain, stops);
 }
 
 START_TEST(an_estimate_of_a_crop_uses_the_true_centre)
 {
     const calo_image *photo = cropped(patchwork(300, 200, CALO_U16, 2, 7));
-    const calo_image *out = devignette(photo, with_option("method", "estimate"));
+    const calo_image *out = devignette(photo, options("--method estimate"));
     ck_assert_double_eq_tol(corner_gain(out, photo), 2, 0.3);
 }
 
@@ -303,10 +288,7 @@ START_TEST(the_default_names_its_source_and_its_estimate_repeats_the_picture)
     OK(calo_devignette(ctx, photo, NULL, &result));
     const calo_image *estimated = keep_result(&result);
     ck_assert_ptr_nonnull(strstr(notices, "by an estimate"));
-    char coeffs[100];
-    ck_assert_int_eq(sscanf(result.estimates, "--coeffs %99s", coeffs), 1);
-    ck_assert_double_eq(worst_error(devignette(photo, with_option("coeffs", coeffs)), estimated),
-                        0);
+    ck_assert_double_eq(worst_error(devignette(photo, options(result.estimates)), estimated), 0);
 }
 
 START_TEST(a_grey_photograph_stays_grey_under_a_colour_flat)

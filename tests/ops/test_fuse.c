@@ -2,6 +2,7 @@
 
 #include "math/blur.h"
 #include "support/bracket.h"
+#include "support/parts.h"
 
 static calo_result result;
 
@@ -160,20 +161,18 @@ END_TEST
 START_TEST(grey_frames_fuse_alike_when_stored_as_rgb)
 {
     const calo_frames frames = bracket_of(room(120, 80));
-    calo_image *grey[BRACKET_FRAMES], *rgb[BRACKET_FRAMES];
+    const calo_image *grey[BRACKET_FRAMES], *rgb[BRACKET_FRAMES];
     for (int i = 0; i < BRACKET_FRAMES; i++) {
-        OK(calo_image_convert(ctx, frames.images[i], &(calo_conversion){.channels = 1}, &grey[i]));
-        OK(calo_image_convert(ctx, keep(grey[i]), &(calo_conversion){.channels = 3}, &rgb[i]));
-        keep(rgb[i]);
+        grey[i] = converted(frames.images[i], (calo_conversion){.channels = 1});
+        rgb[i] = converted(grey[i], (calo_conversion){.channels = 3});
     }
     calo_fuse_params params = by(CALO_FUSE_MERTENS);
     params.deghost = CALO_OFF;
-    const calo_image *colour = fused((calo_frames){(const calo_image **)rgb, 6}, params);
+    const calo_image *colour = fused((calo_frames){rgb, 6}, params);
     params.exposure_weight = 3; /* as each colour is judged */
-    const calo_image *expected = fused((calo_frames){(const calo_image **)grey, 6}, params);
-    calo_image *found;
-    OK(calo_image_convert(ctx, colour, &(calo_conversion){.channels = 1}, &found));
-    ck_assert_double_lt(rms_error(expected, keep(found)), 0.01);
+    const calo_image *expected = fused((calo_frames){grey, 6}, params);
+    const calo_image *found = converted(colour, (calo_conversion){.channels = 1});
+    ck_assert_double_lt(rms_error(expected, found), 0.01);
 }
 END_TEST
 

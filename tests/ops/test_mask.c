@@ -1,6 +1,6 @@
 #include <calotype/mask.h>
 
-#include "support/test.h"
+#include "support/parts.h"
 
 static calo_status try_shape(const calo_image *picture, const char *shape, calo_result *result)
 {
@@ -173,10 +173,9 @@ START_TEST(a_range_selects_the_same_colours_in_any_space)
     const calo_space spaces[] = {calo_space_named(CALO_SRGB), calo_space_named(CALO_REC2020),
                                  calo_space_named(CALO_LINEAR_SRGB)};
     for (int i = 0; i < CALO_COUNT(spaces); i++) {
-        calo_image *picture;
-        OK(calo_image_convert(ctx, swatches(), &(calo_conversion){CALO_F32, 4, &spaces[i]},
-                              &picture));
-        const calo_image *mask = selected(keep(picture), ranges[_i].shape);
+        const calo_image *picture =
+            converted(swatches(), (calo_conversion){CALO_F32, 4, &spaces[i]});
+        const calo_image *mask = selected(picture, ranges[_i].shape);
         for (int x = 0; x < 6; x++)
             ck_assert_double_eq_tol(sample_at(mask, x, 0, 0), ranges[_i].expected[x], 0.02);
     }

@@ -150,6 +150,7 @@ START_TEST(hidden_colours_do_not_bleed)
         ck_assert(alpha >= 0 && alpha <= 1);
         ck_assert(alpha < 1e-4 || fabs(sample_at(result, x, 5, 0) - 0.25) < 1e-4);
     }
+    ck_assert_double_eq_tol(sample_at(result, side - 1, 5, 1), 1, 1e-4);
 }
 END_TEST
 

@@ -3,6 +3,8 @@
 
 #include "math/shrink.h"
 #include "support/bracket.h"
+#include "support/light.h"
+#include "support/options.h"
 
 #define METHODS (CALO_TONEMAP_FILMIC + 1)
 
@@ -88,11 +90,7 @@ START_TEST(the_estimates_lock_the_look)
 {
     calo_image *radiance = room(150, 100), *picture = mapped(radiance, by(_i));
     calo_tonemap_params locked = by(_i);
-    char *rest = NULL;
-    for (char *name = strtok_r(result.estimates, " ", &rest); name;
-         name = strtok_r(NULL, " ", &rest))
-        OK(calo_param_parse(ctx, calo_param_find(calo_tonemap_op.params, name + 2),
-                            strtok_r(NULL, " ", &rest), &locked));
+    set_options(&calo_tonemap_op, result.estimates, &locked);
     ck_assert_double_lt(worst_error(mapped(radiance, locked), picture), 0.004);
     ck_assert_double_lt(mean_luminance(mapped(scaled(radiance, 0.25), locked)),
                         mean_luminance(picture) - 0.08);
@@ -109,11 +107,11 @@ START_TEST(highlights_keep_their_hue_and_end_white)
     double worst = 0, light[3];
     for (int x = 0; x < 400; x++) {
         for (int c = 0; c < 3; c++)
-            light[c] =
-                calo_curve_decode(&picture->space.curve, (float)sample_at(picture, x, 10, c));
+            light[c] = light_at(picture, x, 10, c);
         worst = fmax(worst, fabs((light[1] - light[2]) - (light[0] - light[2]) / 3));
     }
     ck_assert_double_lt(worst, 1e-4);
+    ck_assert_double_gt(light_at(picture, 200, 10, 0), 2 * light_at(picture, 200, 10, 2));
     ck_assert_double_gt(luminance_at(picture, 399, 10), 0.9);
 }
 END_TEST
@@ -140,10 +138,7 @@ START_TEST(reinhard_is_the_papers_formula)
     for (int x = 50; x < 100; x++) {
         double scaled_light = sample_at(radiance, x, 0, 0) / 2, white = 0.18 * 64;
         double expected = scaled_light * (1 + scaled_light / white / white) / (1 + scaled_light);
-        worst =
-            fmax(worst,
-                 fabs(calo_curve_decode(&picture->space.curve, (float)sample_at(picture, x, 0, 0)) -
-                      expected));
+        worst = fmax(worst, fabs(light_at(picture, x, 0, 0) - expected));
     }
     ck_assert_double_lt(worst, 2e-4);
 }
@@ -229,7 +224,7 @@ START_TEST(tiny_flat_and_black_pictures_keep_their_layout)
         calo_image *image =
             flat_picture(1 + i / 2 * 7, 1 + i % 5, i % 4 + 1, CALO_U8 + i / 4, value);
         calo_image *picture = mapped(image, by(_i));
-        ck_assert(picture->channels == image->channels && worst_error(picture, picture) == 0);
+        ck_assert(picture->channels == image->channels && is_finite(picture));
         ck_assert_double_eq_tol(mean_luminance(picture), value > 0 ? 0.5 : 0,
                                 value > 0 ? 0.2 : 1e-6);
         if (calo_has_alpha(image))

@@ -2,7 +2,7 @@
 
 #include "math/homography.h"
 #include "ops/warping.h"
-#include "scene.h"
+#include "support/bracket.h"
 
 #define DEGREE (M_PI / 180)
 
@@ -102,13 +102,11 @@ static calo_image *tilted(const calo_image *level, double pitch, double roll)
 
 START_TEST(the_sample_room_is_stood_upright)
 {
-    calo_image *room;
-    OK(scene_radiance(ctx, 400, 300, SCENE_DRAFT, &room));
-    keep(room);
+    const calo_image *level = room_radiance(400, 300, SCENE_DRAFT);
     const double poses[][2] = {{8, 3}, {-12, -2}, {15, -7}};
     for (int i = 0; i < CALO_COUNT(poses); i++) {
         const calo_result result =
-            warp_result(tilted(room, poses[i][0], poses[i][1]), "--upright --focal 28");
+            warp_result(tilted(level, poses[i][0], poses[i][1]), "--upright --focal 28");
         ck_assert_double_eq_tol(estimate(&result, "--pitch"), poses[i][0], 0.5);
         ck_assert_double_eq_tol(estimate(&result, "--roll"), poses[i][1], 0.2);
     }

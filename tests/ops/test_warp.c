@@ -2,6 +2,7 @@
 
 #include "math/history.h"
 #include "ops/warping.h"
+#include "support/measures.h"
 
 static calo_image *drawn(int width, int height, double (*value)(double x, double y))
 {
@@ -120,7 +121,7 @@ static double zone_plate(double x, double y)
 
 START_TEST(a_zone_plate_keeps_what_fits_and_loses_the_rest)
 {
-    const char *const options[] = {"--rotate 40 --scale 0.3", "--rotate 5 --scale 0.6",
+    const char *const options[] = {"--rotate 40 --scale 0.3", "--rotate 5 --scale 0.5",
                                    "--rotate 20 --scale 1,0.2",
                                    "--perspective -400,0,912,0,512,512,0,512 --size 400,200"};
     const calo_image *result = warped(drawn(512, 512, zone_plate), options[_i]);
@@ -138,7 +139,8 @@ START_TEST(a_zone_plate_keeps_what_fits_and_loses_the_rest)
             if (cycles > 0.75 && hypot(r.x, r.y) < 220)
                 alias = fmax(alias, fabs(sample_at(result, x, y, 0) - 2));
         }
-    ck_assert_msg(blur > 0 && blur < 0.12 && alias < 0.06, "blur %g, alias %g", blur, alias);
+    ck_assert_msg(blur > 0 && blur < 0.12 && alias > 0 && alias < 0.06, "blur %g, alias %g", blur,
+                  alias);
 }
 END_TEST
 
@@ -230,7 +232,7 @@ START_TEST(any_picture_survives_any_warp)
         params.filter = (calo_filter)((_i + k) % (CALO_LANCZOS_CLAMPED + 1));
         calo_result result;
         OK(calo_warp(ctx, image, &params, &result));
-        ck_assert_msg(worst_error(result.image, result.image) == 0, "%s", options);
+        ck_assert_msg(is_finite(result.image), "%s", options);
         calo_result_clear(&result);
     }
 }

@@ -5,21 +5,12 @@
 #include <calotype/geometry.h>
 
 #include "core/text.h"
-#include "support/test.h"
+#include "support/options.h"
 
-/* From options as they are typed: "--rotate 90 --upright". */
 static inline calo_warp_params warp_options(const char *options)
 {
     calo_warp_params params = calo_warp_defaults();
-    calo_span rest = calo_span_of(options), word;
-    while (calo_next_field(&rest, " ", &word)) {
-        char name[32] = "", value[256] = "";
-        calo_append(name, sizeof name, "%.*s", word.length - 2, word.start + 2);
-        const calo_param *param = calo_param_find(calo_warp_op.params, name);
-        if (param->type != CALO_PARAM_FLAG && calo_next_field(&rest, " ", &word))
-            calo_append(value, sizeof value, "%.*s", word.length, word.start);
-        OK(calo_param_parse(ctx, param, value, &params));
-    }
+    set_options(&calo_warp_op, options, &params);
     return params;
 }
 

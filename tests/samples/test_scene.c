@@ -1,25 +1,10 @@
 #include <calotype/file.h>
 
-#include "scene.h"
-#include "support/test.h"
-
-static calo_image *room(int width, int height, int passes)
-{
-    calo_image *radiance = NULL;
-    OK(scene_radiance(ctx, width, height, passes, &radiance));
-    return keep(radiance);
-}
-
-static calo_image *shoot(const calo_image *radiance, camera_settings camera)
-{
-    calo_image *frame = NULL;
-    OK(camera_shoot(ctx, radiance, camera, &frame));
-    return keep(frame);
-}
+#include "support/bracket.h"
 
 START_TEST(the_room_is_finite_and_spans_thirteen_stops)
 {
-    const calo_image *radiance = room(120, 80, _i ? SCENE_FINE : SCENE_DRAFT);
+    const calo_image *radiance = room_radiance(120, 80, _i ? SCENE_FINE : SCENE_DRAFT);
     double darkest = INFINITY, brightest = 0, sum = 0;
     for (int y = 0; y < radiance->height; y++)
         for (int x = 0; x < radiance->width; x++) {
@@ -40,7 +25,7 @@ START_TEST(threads_change_nothing)
     const calo_image *radiance[2], *frame[2];
     for (int i = 0; i < 2; i++) {
         calo_context_settings(ctx)->threads = 1 + 2 * i;
-        radiance[i] = room(130, 70, SCENE_DRAFT);
+        radiance[i] = room_radiance(130, 70, SCENE_DRAFT);
         frame[i] = shoot(radiance[i], camera_defaults(0.25));
     }
     ck_assert_double_eq(worst_error(radiance[0], radiance[1]), 0);
@@ -74,7 +59,7 @@ END_TEST
 
 START_TEST(a_saved_frame_tells_its_exposure)
 {
-    const calo_image *frame = shoot(room(16, 12, SCENE_DRAFT), camera_defaults(1.0 / 125));
+    const calo_image *frame = shoot(room_radiance(16, 12, SCENE_DRAFT), camera_defaults(1.0 / 125));
     const calo_blob *file = NULL;
     calo_image *loaded = NULL;
     OK(calo_save_memory(ctx, frame, &(calo_save_options){CALO_FORMAT_JPEG}, &file));

@@ -1,17 +1,18 @@
 #include "support/bracket.h"
 
-#define EACH_SAMPLE(image, x, y, c)                   \
-    for (int(y) = 0; (y) < (image)->height; (y)++)    \
-        for (int(x) = 0; (x) < (image)->width; (x)++) \
-            for (int(c) = 0; (c) < (image)->channels; (c)++)
+calo_image *room_radiance(int width, int height, int passes)
+{
+    calo_image *radiance = NULL;
+    OK(scene_radiance(ctx, width, height, passes, &radiance));
+    return keep(radiance);
+}
 
 calo_image *room(int width, int height)
 {
-    calo_image *radiance = NULL;
-    OK(scene_radiance(ctx, width, height, SCENE_DRAFT, &radiance));
+    calo_image *radiance = room_radiance(width, height, SCENE_DRAFT);
     EACH_SAMPLE (radiance, x, y, c)
         set_sample(radiance, x, y, c, 0.3 * sample_at(radiance, x, y, c));
-    return keep(radiance);
+    return radiance;
 }
 
 calo_image *copy_of(const calo_image *image)
@@ -51,28 +52,4 @@ calo_frames bracket_of(const calo_image *radiance)
     for (int i = 0; i < BRACKET_FRAMES; i++)
         frames[i] = shoot(radiance, camera_defaults(bracket_seconds(i)));
     return (calo_frames){frames, BRACKET_FRAMES};
-}
-
-double luminance_at(const calo_image *image, int x, int y)
-{
-    if (image->channels < 3)
-        return sample_at(image, x, y, 0);
-    return 0.2126 * sample_at(image, x, y, 0) + 0.7152 * sample_at(image, x, y, 1) +
-           0.0722 * sample_at(image, x, y, 2);
-}
-
-double mean_luminance(const calo_image *image)
-{
-    double sum = 0;
-    for (int i = 0; i < image->width * image->height; i++)
-        sum += luminance_at(image, i % image->width, i / image->width);
-    return sum / image->width / image->height;
-}
-
-double rms_error(const calo_image *a, const calo_image *b)
-{
-    double sum = 0;
-    EACH_SAMPLE (a, x, y, c)
-        sum += pow(sample_at(a, x, y, c) - sample_at(b, x, y, c), 2);
-    return sqrt(sum / a->width / a->height / a->channels);
 }

@@ -3,9 +3,12 @@
 #define CALO_TESTS_BRACKET_H
 
 #include "scene.h"
-#include "support/test.h"
+#include "support/measures.h"
 
-/* The room's radiance, scaled so that a frame of 1 second shows its walls well. */
+/* As scene_radiance gives it. */
+calo_image *room_radiance(int width, int height, int passes);
+
+/* A draft of that, scaled so that a frame of 1 second shows its walls well. */
 calo_image *room(int width, int height);
 
 /* A float copy, to change. */
@@ -23,12 +26,5 @@ enum {
 /* From 1/256 to 4 seconds, two stops apart. */
 double bracket_seconds(int frame);
 calo_frames bracket_of(const calo_image *radiance);
-
-/* Rec. 709 luminance of the stored values. */
-double luminance_at(const calo_image *image, int x, int y);
-double mean_luminance(const calo_image *image);
-
-/* The root of the mean squared difference between the stored values. */
-double rms_error(const calo_image *a, const calo_image *b);
 
 #endif

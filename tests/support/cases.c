@@ -4,6 +4,7 @@
 
 #include "core/random.h"
 #include "ops/hdr/bracket/response.h"
+#include "support/options.h"
 
 /* What a parameter that names a text file holds. */
 
@@ -55,10 +56,8 @@ static const calo_image *add_picture(op_case *call, description wanted, int fram
     return call->pictures[call->picture_count++] = described_picture(wanted, frame);
 }
 
-static void set_option(op_case *call, const char *name, const char *value)
+static void set_option(op_case *call, const calo_param *param, const char *value)
 {
-    const calo_param *param = calo_param_find(call->op->params, name);
-    ck_assert_msg(param, "%s has no --%s", call->op->name, name);
     void *field = (char *)call->params + param->offset;
     if (companion_words(param)) {
         description like = describe(call->described, calo_span_of(companion_words(param)));
@@ -68,21 +67,6 @@ static void set_option(op_case *call, const char *name, const char *value)
     }
     const bool is_file = param->type == CALO_PARAM_TEXT_FILE;
     OK(calo_param_parse(ctx, param, is_file ? contents_of(call, value) : value, call->params));
-}
-
-/* Cuts the text into names and values. */
-static void set_options(op_case *call, char *text)
-{
-    for (char *next = text; next;) {
-        char *name = next + strlen(" --");
-        next = strstr(name, " --");
-        if (next)
-            *next = 0;
-        char *value = name + strcspn(name, " ");
-        if (*value)
-            *value++ = 0;
-        set_option(call, name, value);
-    }
 }
 
 static void destroy(void *object)
@@ -124,10 +108,10 @@ op_case *case_new(const char *line)
     call->described =
         describe(describe(usual, calo_span_of(needs_of(call->op).inputs)),
                  options ? (calo_span){words, (int)(options - words)} : calo_span_of(words));
-    if (options) {
-        snprintf(call->options, sizeof call->options, "%s", options);
-        set_options(call, call->options);
-    }
+    snprintf(call->options, sizeof call->options, "%s", options ? options : "");
+    char *rest = call->options;
+    for (typed_option option; next_option(call->op, &rest, &option);)
+        set_option(call, option.param, option.value);
     add_inputs(call);
     return call;
 }

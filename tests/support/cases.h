@@ -37,6 +37,9 @@ void case_pad(op_case *call);
 uint64_t digest_case(const op_case *call);
 uint64_t digest_result(const calo_result *result);
 
+/* Whether the library was built with it. */
+extern const bool has_lensfun;
+
 /* What an operation's table does not tell. A text is the reason for an exemption. */
 typedef struct op_needs {
     const char *name;

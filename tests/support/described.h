@@ -48,8 +48,10 @@ typedef enum picture_series {
 } picture_series;
 
 /* The words for the values of each field. Each list ends with NULL. */
-extern const char *const type_words[], *const channel_words[], *const space_words[],
-                                                                   *const content_words[];
+extern const char *const type_words[];
+extern const char *const channel_words[];
+extern const char *const space_words[];
+extern const char *const content_words[];
 
 typedef struct description {
     int width, height; /* "33x17" */

@@ -4,6 +4,8 @@
 
 #include "support/cases.h"
 
+const bool has_lensfun = CALO_HAS_LENSFUN;
+
 #define LENSFUN "--lens Canon EF-S 18-55mm f/3.5-5.6 IS II --focal-length 18 --crop-factor 1.6"
 
 /* NOLINTBEGIN(bugprone-suspicious-missing-comma): a long use takes two lines */
@@ -117,7 +119,7 @@ op_needs needs_of(const calo_op *op)
 
 static void add_use(op_uses *uses, const calo_op *op, const char *options, const char *more)
 {
-    if (!CALO_HAS_LENSFUN && strstr(options, LENSFUN))
+    if (!has_lensfun && strstr(options, LENSFUN))
         return;
     ck_assert_int_lt(uses->count, CASE_MOST_USES);
     char *use = uses->options[uses->count++];
