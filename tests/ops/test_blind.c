@@ -128,7 +128,7 @@ START_TEST(a_shake_is_found_and_undone_in_place)
     const calo_result result = deblurred(shaken, CALO_DEBLUR_ANY);
     assert_finds(&result, hook(13));
     ck_assert_double_lt(squared_error(result.image, sharp), squared_error(shaken, sharp) / 3);
-    ck_assert_ptr_null(strstr(result.estimates, "--assume"));
+    ck_assert_ptr_null(strstr(result.estimates, "--stored"));
 }
 
 START_TEST(a_long_shake_finds_its_own_size)
@@ -142,7 +142,7 @@ START_TEST(a_blur_of_stored_values_is_undone_on_them)
 {
     const calo_image *sharp = leaves(160, 1), *shaken = blurred(sharp, hook(15), CALO_STORED);
     const calo_result result = deblurred(shaken, CALO_DEBLUR_ANY);
-    ck_assert_ptr_nonnull(strstr(result.estimates, "--assume linear"));
+    ck_assert_ptr_nonnull(strstr(result.estimates, "--stored"));
     ck_assert(calo_space_is(&result.image->space, CALO_SRGB));
     ck_assert_double_lt(squared_error(result.image, sharp), squared_error(shaken, sharp) / 3);
 }

@@ -397,7 +397,8 @@ static double yard(int x, int y, int c)
 static float white_of(const calo_image *image)
 {
     calo_deblur_plan plan = {.image = image};
-    OK(calo_model_grain(ctx, NAN, &plan));
+    calo_deblur_params params = calo_deblur_defaults();
+    OK(calo_model_grain(ctx, &params, &plan));
     OK(CALO_DISPATCH(calo_find_white)(ctx, &plan));
     return plan.white;
 }

@@ -33,11 +33,14 @@ typedef struct calo_deblur_params {
         save_kernel; /* asks for an extra: the kernel as a text, and as a picture whose peak is 1 */
     calo_deblur_cause cause;
     double max_shake; /* in pixels: finds longer shakes, and is more easily misled by patterns */
+    /* Multiplies `sigma`, at nine even steps from black to white; empty: all 1. */
+    calo_numbers noise_curve;
+    bool stored; /* the blur mixed the stored values, not their light */
 } calo_deblur_params;
 
 CALO_API calo_deblur_params calo_deblur_defaults(void);
 
-/* Works in linear light. Alpha is kept as it is. */
+/* Works in linear light, unless `stored` is set or found to fit better. Alpha is kept as it is. */
 CALO_API calo_status calo_deblur(calo_context *ctx, const calo_image *image,
                                  const calo_deblur_params *params, calo_result *result);
 CALO_API const calo_op calo_deblur_op;

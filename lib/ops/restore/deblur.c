@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "core/operation.h"
+#include "core/text.h"
 #include "math/kernel.h"
 #include "ops/restore/deblur/blind/blind.h"
 #include "ops/restore/deblur/deconvolve.h"
@@ -36,10 +37,15 @@ static const calo_param table[] = {
      .help = "without --kernel: the kind of blur to look for"},
     {"max-shake", CALO_PARAM_NUMBER, AT(max_shake), "auto", 5, 500, .unit = "PIXELS",
      .help = "without --kernel: the longest shake to look for"},
+    {"stored", CALO_PARAM_FLAG, AT(stored),
+     .help = "the blur mixed the stored values, as an editor's does, and not their light"},
     {"method", CALO_PARAM_CHOICE, AT(method), "auto", .choices = methods, .unit = "NAME",
      .help = "the algorithm"},
     {"sigma", CALO_PARAM_NUMBER, AT(sigma), "auto", 0, 255, .unit = "LEVELS",
      .help = "the noise, where white is 255: more is smoother"},
+    {"noise-curve", CALO_PARAM_NUMBERS, AT(noise_curve), NULL, 0, CALO_MOST_GRAIN,
+     .count = CALO_GRAIN_KNOTS, .unit = "FACTORS",
+     .help = "multiplies --sigma, at nine brightnesses from black to white"},
     {"kernel-error", CALO_PARAM_NUMBER, AT(kernel_error), "auto", 0, 1, .unit = "SHARE",
      .help = "how far the kernel may be from the true blur: more rings less, and is softer"},
     {"iterations", CALO_PARAM_NUMBER, AT(iterations), "auto", 1, 10000, .unit = "COUNT",
@@ -66,7 +72,7 @@ static calo_status find_kernel(calo_context *ctx, const calo_deblur_params *para
     else
         calo_estimated(result, "--cause %s", causes[found->cause].name);
     if (!calo_curve_equal(&found->image->space.curve, &plan->image->space.curve))
-        calo_estimated(result, "--assume linear");
+        calo_estimated(result, "--stored");
     plan->image = found->image;
     plan->inexact = true;
     return CALO_OK;
@@ -79,18 +85,28 @@ static calo_status save_kernel(calo_context *ctx, calo_plane kernel, calo_result
     return calo_kernel_to_image(ctx, kernel, 1 / calo_kernel_peak(kernel), &extra->image);
 }
 
+static void record_noise(const calo_deblur_params *measured, calo_result *result)
+{
+    char curve[128] = "";
+    for (int i = 0; i < measured->noise_curve.count; i++)
+        calo_append(curve, sizeof curve, ",%g", measured->noise_curve.values[i]);
+    calo_estimated(result, "--sigma %g --noise-curve %s", measured->sigma, curve + 1);
+}
+
 /* The noise and the kernel's error, which limit what can be brought back. */
 static calo_status measure_faults(calo_context *ctx, const calo_deblur_params *params,
                                   calo_deblur_plan *plan, calo_result *result)
 {
     calo_stage(ctx, "measuring the noise", 0.03);
-    CALO_TRY(calo_model_grain(ctx, params->sigma, plan));
+    calo_deblur_params measured = *params;
+    CALO_TRY(calo_model_grain(ctx, &measured, plan));
     if (isnan(params->sigma))
-        calo_estimated(result, "--sigma %.3g", 255 * fmin(plan->grain.sigma, 1));
+        record_noise(&measured, result);
     plan->kernel_error = (float)params->kernel_error;
     if (isnan(params->kernel_error)) {
         CALO_TRY(CALO_DISPATCH(calo_measure_mismatch)(ctx, plan));
-        calo_estimated(result, "--kernel-error %.3g", plan->kernel_error);
+        plan->kernel_error = roundf(1e4f * plan->kernel_error) / 1e4f; /* as it is printed */
+        calo_estimated(result, "--kernel-error %g", plan->kernel_error);
     }
     return CALO_OK;
 }
@@ -98,9 +114,13 @@ static calo_status measure_faults(calo_context *ctx, const calo_deblur_params *p
 static calo_status check(calo_context *ctx, const void *untyped)
 {
     const calo_deblur_params *params = untyped;
-    if (params->kernel && (params->cause != CALO_DEBLUR_ANY || !isnan(params->max_shake)))
+    /* A cause may stand beside a kernel: it is among the estimates that go with a saved one. */
+    if (params->kernel && !isnan(params->max_shake))
         return calo_fail(ctx, CALO_BAD_USAGE,
-                         "--cause and --max-shake are for finding a kernel; leave out --kernel");
+                         "--max-shake is for finding a kernel; leave out --kernel");
+    if (params->noise_curve.count && isnan(params->sigma))
+        return calo_fail(ctx, CALO_BAD_USAGE,
+                         "--noise-curve multiplies --sigma; give that as well");
     if (params->iterations != floor(params->iterations) && !isnan(params->iterations))
         return calo_fail(ctx, CALO_BAD_USAGE, "--iterations takes a whole number");
     return CALO_OK;
@@ -109,14 +129,18 @@ static calo_status check(calo_context *ctx, const void *untyped)
 static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, calo_result *result)
 {
     const calo_deblur_params *params = data;
-    CALO_SCOPED calo_deblur_plan plan = {.image = inputs.images[0], .method = params->method};
+    CALO_SCOPED calo_image *image = NULL;
+    CALO_TRY(calo_image_share(ctx, inputs.images[0], &image));
+    if (params->stored)
+        calo_image_set_curve(image, calo_curve_gamma(1));
+    CALO_SCOPED calo_deblur_plan plan = {.image = image, .method = params->method};
     plan.iterations = isnan(params->iterations) ? 0 : (int)params->iterations;
     CALO_SCOPED calo_found_blur found = {0};
     CALO_TRY(find_kernel(ctx, params, &found, &plan, result));
     if (params->save_kernel)
         CALO_TRY(save_kernel(ctx, plan.kernel, result));
     if (plan.kernel.width == 1 && plan.kernel.height == 1)
-        return calo_image_share(ctx, plan.image, &result->image);
+        return calo_image_share(ctx, inputs.images[0], &result->image);
 
     CALO_TRY(measure_faults(ctx, params, &plan, result));
     calo_stage(ctx, "deconvolving", 1);

@@ -12,6 +12,8 @@
 enum {
     CALO_GRAIN_STOPS = 32,
     CALO_GRAIN_STEPS = 8 * CALO_GRAIN_STOPS,
+    CALO_GRAIN_KNOTS = 9,   /* the factors in a noise curve */
+    CALO_MOST_GRAIN = 1000, /* and the largest of them */
 };
 
 /* The noise. The methods' priors are stated in stored values, which the eye sees about evenly, but
@@ -33,8 +35,9 @@ typedef struct calo_deblur_plan {
     float kernel_error; /* the RMS error of the kernel's spectrum, whose peak is 1 */
 } calo_deblur_plan;
 
-/* Fills in the plan's grain, from the user's `sigma` or, if that is NaN, from the picture. */
-calo_status calo_model_grain(calo_context *ctx, double sigma, calo_deblur_plan *plan);
+/* Fills in the plan's grain, from `sigma` and `noise_curve`. If `sigma` is NaN, both are first
+ * measured in the picture. */
+calo_status calo_model_grain(calo_context *ctx, calo_deblur_params *params, calo_deblur_plan *plan);
 
 /* Then its `kernel_error`. */
 calo_status calo_measure_mismatch(calo_context *ctx, calo_deblur_plan *plan)

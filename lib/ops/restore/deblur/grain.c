@@ -1,4 +1,5 @@
 /* How much noise a blurred picture has, at each amount of light. */
+#include <assert.h>
 #include <math.h>
 
 #include "ops/restore/deblur/deconvolve.h"
@@ -44,17 +45,41 @@ static float sigma_at(const calo_noisy *noisy, float brightness)
     return calo_maxf(finest, (finest + next) / 2);
 }
 
-calo_status calo_model_grain(calo_context *ctx, double sigma, calo_deblur_plan *plan)
+/* The figures are rounded as they are printed, so that giving them back makes the same picture. */
+static void write_down(const calo_noisy *noisy, float least, calo_deblur_params *params)
+{
+    const double middle = fmax(sigma_at(noisy, 0.5f), least);
+    params->sigma = round(100 * 255 * fmin(middle, 1)) / 100;
+    params->noise_curve.count = CALO_GRAIN_KNOTS;
+    for (int i = 0; i < CALO_GRAIN_KNOTS; i++) {
+        const double sigma = fmax(sigma_at(noisy, (float)i / (CALO_GRAIN_KNOTS - 1)), least);
+        params->noise_curve.values[i] = round(100 * fmin(sigma / middle, CALO_MOST_GRAIN)) / 100;
+    }
+}
+
+/* The same at every scale. */
+static calo_noise noise_from(const calo_deblur_params *params)
+{
+    static_assert(CALO_GRAIN_KNOTS == CALO_NOISE_STEPS + 1, "one curve serves both");
+    float bands[3 * CALO_NOISE_LEVELS], curve[CALO_GRAIN_KNOTS];
+    for (int i = 0; i < CALO_COUNT(bands); i++)
+        bands[i] = (float)params->sigma / 255;
+    for (int i = 0; i < CALO_COUNT(curve); i++)
+        curve[i] = params->noise_curve.count ? (float)params->noise_curve.values[i] : 1;
+    return calo_noise_of(bands, curve);
+}
+
+calo_status calo_model_grain(calo_context *ctx, calo_deblur_params *params, calo_deblur_plan *plan)
 {
     calo_noisy noisy = {plan->image};
-    float least = least_sigma(plan->image);
-    if (isnan(sigma)) {
+    const float least = least_sigma(plan->image);
+    if (isnan(params->sigma)) {
         CALO_TRY(CALO_DISPATCH(calo_estimate_noise)(ctx, &noisy));
-        least = plan->inexact ? least_for_estimates : least;
+        write_down(&noisy, plan->inexact ? least_for_estimates : least, params);
     } else {
         CALO_TRY(CALO_DISPATCH(calo_choose_compression)(ctx, &noisy));
-        least = calo_maxf(least, (float)sigma / 255);
     }
+    noisy.noise = noise_from(params);
     calo_grain *grain = &plan->grain;
     grain->sigma = calo_maxf(sigma_at(&noisy, 0.5f), least);
     grain->darkest = noisy.knee > 0 ? noisy.knee / 4 : display_darkest;
