@@ -101,18 +101,62 @@ START_TEST(fog_on_film_is_taken_off)
 }
 END_TEST
 
-START_TEST(fog_is_found_between_distant_frames)
+/* Two fogged frames of the room, of which the brighter takes `seconds`. */
+static calo_frames film_pair(double seconds, double stops)
 {
+    static const calo_image *frames[2];
     calo_image *truth = room(WIDTH, HEIGHT);
-    const calo_image *frames[] = {shoot(truth, camera_defaults(1.0 / 1024)),
-                                  shoot(truth, camera_defaults(1.0 / 8))};
+    frames[0] = shoot(truth, camera_defaults(seconds / exp2(stops)));
+    frames[1] = shoot(truth, camera_defaults(seconds));
+    return fogged((calo_frames){frames, 2});
+}
+
+static calo_response response_of(calo_frames frames, calo_merge_method method)
+{
     calo_merge_params params = calo_merge_defaults();
+    params.method = method;
     params.save_response = true;
-    merged(fogged((calo_frames){frames, 2}), &params);
+    merged(frames, &params);
     calo_response response;
     OK(calo_response_read(ctx, (const char *)result.extras[0].text->data, &response));
+    return response;
+}
+
+START_TEST(fog_is_found_between_distant_frames)
+{
+    const calo_response response = response_of(film_pair(1.0 / 8, 7), CALO_MERGE_AUTO);
     for (int c = 0; c < 3; c++)
         ck_assert_double_eq_tol(response.levels.black[c], fog_of(c), 0.01);
+}
+END_TEST
+
+/* Each half stop of green light, over six stops, must come out as about that. */
+START_TEST(distant_frames_of_fogged_film_keep_every_tone)
+{
+    const calo_response response =
+        response_of(film_pair(2, 4 + _i / 2), _i % 2 ? CALO_MERGE_ROBERTSON : CALO_MERGE_AUTO);
+    const double black = response.levels.black[1];
+    double flattest = INFINITY, above = NAN;
+    for (int step = 1; step <= 12; step++) {
+        const double stored = fog_of(1) + (1 - fog_of(1)) * camera_response(exp2(-0.5 * step));
+        const double stops = log2(calo_response_at(&response, (stored - black) / (1 - black)));
+        flattest = fmin(flattest, above - stops);
+        above = stops;
+    }
+    ck_assert_double_gt(flattest, 0.33);
+}
+END_TEST
+
+/* A strip of one colour in both frames, such as a scan's border or a date stamp. */
+START_TEST(an_overlay_does_not_pass_for_the_exposure)
+{
+    const double colours[][3] = {{0.1, 0.1, 1}, {0.9, 0.6, 0.2}};
+    const calo_frames frames = film_pair(1, 8);
+    for (int i = 0; i < 2 * WIDTH * 6 * 3; i++)
+        set_sample((calo_image *)frames.images[i % 2], i / 2 % WIDTH, i / 2 / WIDTH % 6,
+                   i / 2 / WIDTH / 6, colours[_i][i / 2 / WIDTH / 6]);
+    merged(frames, NULL);
+    ck_assert_ptr_null(strstr(notices, "as stated"));
 }
 END_TEST
 
@@ -432,6 +476,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_sensor_that_clips_below_white_leaves_no_cast);
     tcase_add_test(tests, fog_on_film_is_taken_off);
     tcase_add_test(tests, fog_is_found_between_distant_frames);
+    tcase_add_loop_test(tests, distant_frames_of_fogged_film_keep_every_tone, 0, 6);
+    tcase_add_loop_test(tests, an_overlay_does_not_pass_for_the_exposure, 0, 2);
     tcase_add_loop_test(tests, a_wrong_time_is_corrected_from_the_pixels, 3, 6);
     tcase_add_test(tests, aperture_and_iso_count_where_every_frame_states_them);
     tcase_add_test(tests, missing_exposures_are_estimated);

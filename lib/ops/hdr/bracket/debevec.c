@@ -17,8 +17,9 @@ enum {
 };
 
 /* The weight on second differences. Simulated cameras, from linear to filmic, are recovered to
- * their noise with anything from a hundredth to ten times this. */
-static const double bending_cost = 1e3;
+ * their noise with anything from a thousandth of this up. Fogged film, shot four stops apart or
+ * more, needs all of it. */
+static const double bending_cost = 1e4;
 
 static const double firmly = 1e9;
 

@@ -5,6 +5,7 @@
 
 enum {
     BINS = 1024,
+    ONE_CODE = BINS / 256,
     STEP = 3, /* between the preview pixels that are counted */
 };
 
@@ -69,29 +70,74 @@ static float span_of(const calo_bracket *bracket)
 
 /* Black is raised by film's fog, or a sensor's offset. These shares of a frame lie below its
  * shadows, and below its midtones. */
-static const float shadows = 0.15f, midtones = 0.6f;
+static const float shadows = 0.15f, midtones = 0.35f;
 
 /* Whether a bin is no higher than the darkest frame's shadows, and those are raised. */
 static bool is_fog(const tally *darkest, int bin)
 {
-    const int one_code = BINS / 256, black = quantile_bin(darkest, shadows);
-    return black > 4 * one_code && black < BINS / 4 && bin <= black + one_code + black / 16;
-}
-
-/* Tones that the next frame tells well apart are all at one raised level in the darkest. */
-static bool is_mostly_fog(const tally *darkest, const tally *next)
-{
-    return is_fog(darkest, quantile_bin(darkest, midtones)) &&
-           2 * quantile_bin(next, midtones) > 3 * quantile_bin(next, shadows);
-}
-
-/* The shadows of the two darkest frames stand at one level. Frames that are far apart do not show
- * that, but then the darkest is `mostly_fog` in some colour. */
-static float black_level(const tally *darkest, const tally *next, bool mostly_fog)
-{
     const int black = quantile_bin(darkest, shadows);
-    return is_fog(darkest, mostly_fog ? black : quantile_bin(next, shadows)) ? (float)black / BINS
-                                                                             : 0;
+    return black > 4 * ONE_CODE && black < BINS / 4 && bin <= black + ONE_CODE + black / 16;
+}
+
+/* The share of two frames that lies below their deepest shadows, with a scan's black border. */
+static float deep_shadows(const tally *darkest, const tally *next)
+{
+    return 0.04f + calo_maxf(darkest->below[ONE_CODE], next->below[ONE_CODE]);
+}
+
+/* How many times higher a frame's values are at one share than at a lower one. */
+static float contrast_between(const tally *t, float lower, float higher)
+{
+    return (float)(quantile_bin(t, higher) + 1) / (float)(quantile_bin(t, lower) + 1);
+}
+
+/* Tones that the next frame tells well apart are all at one raised level in the darkest. Without
+ * fog, less exposure would leave them as many times apart, or more. */
+static bool is_veiled(const tally *darkest, const tally *next)
+{
+    const float clearly = 1.3f, deep = deep_shadows(darkest, next);
+    for (int percent = 15; percent <= 85; percent += 5) {
+        const float share = (float)percent / 100;
+        if (share > deep && is_fog(darkest, quantile_bin(darkest, share)) &&
+            contrast_between(next, deep, share) > clearly * contrast_between(darkest, deep, share))
+            return true;
+    }
+    return false;
+}
+
+/* The darkest frame's shadows, less what light lifts them by. Against the next frame's, its dark
+ * tones lie near a line, and black is where that makes the two equal. */
+static float black_level(const tally *darkest, const tally *next)
+{
+    const float steepest = 0.75f, deep = deep_shadows(darkest, next);
+    const int grain = 2 * ONE_CODE, level = quantile_bin(darkest, shadows);
+    const int rise = quantile_bin(darkest, midtones) - quantile_bin(darkest, deep) - grain;
+    const int run = calo_maxi(quantile_bin(next, midtones) - quantile_bin(next, deep), 1);
+    const float slope = calo_clampf((float)rise / (float)run, 0, steepest);
+    const int gain = calo_maxi(quantile_bin(next, shadows) - level, 0);
+    return calo_maxf((float)level - (float)gain * slope / (1 - slope), 0) / BINS;
+}
+
+/* There is fog where the shadows of the two darkest frames stand at one level. Frames that are far
+ * apart do not show that, but then the darkest is veiled in some colour. A colour that is well lit
+ * throughout says little of its own fog, which is then taken to be nearly as high as the others'.
+ */
+static void find_blacks(const tally *darkest, const tally *next, int colours, float *blacks)
+{
+    const float alike = 0.75f;
+    bool veiled = false;
+    for (int c = 0; c < colours; c++)
+        veiled |= is_veiled(&darkest[c], &next[c]);
+    float highest = 0;
+    for (int c = 0; c < colours; c++)
+        if (is_fog(&darkest[c], quantile_bin(veiled ? &darkest[c] : &next[c], shadows))) {
+            blacks[c] = black_level(&darkest[c], &next[c]);
+            highest = calo_maxf(highest, blacks[c]);
+        }
+    for (int c = 0; veiled && c < colours; c++)
+        blacks[c] =
+            calo_maxf(blacks[c],
+                      calo_minf(alike * highest, (float)quantile_bin(&darkest[c], shadows) / BINS));
 }
 
 /* Clipped values pile up in the brightest frame, with nothing above them but a codec's overshoot.
@@ -116,7 +162,7 @@ calo_levels calo_bracket_levels(const calo_bracket *bracket)
     const float span = span_of(bracket);
     tally darkest[3], next[3], brightest[3];
     /* Between frames of one exposure, a level that does not move is only a plain surface. */
-    bool first_step = false, any_step = false, mostly_fog = false;
+    bool first_step = false, any_step = false;
     float highest = 0;
     for (int c = 0; c < colours; c++) {
         darkest[c] = count_values(&bracket->frame[0], c, span);
@@ -124,14 +170,14 @@ calo_levels calo_bracket_levels(const calo_bracket *bracket)
         brightest[c] = count_values(&bracket->frame[last], c, span);
         first_step |= is_brighter(&next[c], &darkest[c]);
         any_step |= is_brighter(&brightest[c], &darkest[c]);
-        mostly_fog |= is_mostly_fog(&darkest[c], &next[c]);
         highest = calo_maxf(highest, brightest[c].highest);
     }
 
     calo_levels levels = {.white = 1};
+    if (first_step)
+        find_blacks(darkest, next, colours, levels.black);
     for (int c = 0; c < colours; c++) {
-        if (first_step)
-            levels.black[c] = span * black_level(&darkest[c], &next[c], mostly_fog);
+        levels.black[c] *= span;
         /* A colour that the scene lacks piles up too, but far below the others. */
         float white = any_step ? white_level(&brightest[c], span) : 1;
         if (white > 0.75f * highest)

@@ -19,6 +19,10 @@ static const float roughness_scale = 0.04f;
  * and flare, in stored values. */
 static const float curve_error = 0.01f, value_error = 0.25f / 255;
 
+/* Fog differs from frame to frame and across each, by up to this share of itself. All the matches
+ * near black are then wrong together. Tuned on simulated film. */
+static const float fog_error = 0.1f;
+
 typedef struct cell {
     float weight, dark, bright; /* the last two are weighted sums */
 } cell;
@@ -59,9 +63,26 @@ static void add_pixel(const calo_bracket *bracket, const calo_exposure *pair, in
     }
 }
 
-/* The match for one row of the table; its weight is 0 if it says too little. */
-static calo_match middle_half(const cell *row, float white)
+/* A scan's border or a date stamp does not brighten with the rest. It is so plain that its one
+ * match would outweigh all the faint ones between distant frames. */
+static void drop_overlays(comparagram table, float white)
 {
+    const float visible = white * 8 / 255;
+    float lead = 0; /* of the pixels that more than double, over the others */
+    for (int row = 0; row < CALO_MATCHES_PER_PAIR; row++)
+        for (const cell *c = table[row]; c < table[row] + DARK_BINS; c++)
+            if (c->bright > visible * c->weight)
+                lead += c->bright > 2 * c->dark ? c->weight : -c->weight;
+    for (int row = 0; lead > 0 && row < CALO_MATCHES_PER_PAIR; row++)
+        for (cell *c = table[row]; c < table[row] + DARK_BINS; c++)
+            if (c->dark > visible * c->weight && c->bright < 1.1f * c->dark)
+                *c = (cell){0};
+}
+
+/* The match for one row of the table; its weight is 0 if it says too little. */
+static calo_match middle_half(const cell *row, const calo_levels *levels)
+{
+    const float white = levels->white;
     float total = 0, passed = 0, square = 0;
     for (int bin = 0; bin < DARK_BINS; bin++)
         total += row[bin].weight;
@@ -82,8 +103,8 @@ static calo_match middle_half(const cell *row, float white)
         return (calo_match){0};
     /* The middle half has a seventh of the whole's variance; a stop is about a third of a value. */
     float spread = 7 * calo_maxf(square / sum.weight - match.dark * match.dark, 0);
-    float noise =
-        (spread + 1e-5f * white * white) / total + value_error * value_error * white * white;
+    float offset = value_error * white + fog_error * levels->black[0];
+    float noise = (spread + 1e-5f * white * white) / total + offset * offset;
     match.weight = 1 / (curve_error * curve_error + 9 * noise / (match.dark * match.dark));
     return match;
 }
@@ -118,9 +139,10 @@ static calo_status match_pair(calo_context *ctx, int pair, void *data)
         for (int x = y / step % step; x < width; x += step)
             add_pixel(job->bracket, frames, x, y, *table);
     const float white = job->bracket->response.levels.white;
+    drop_overlays(*table, white);
     calo_match *matches = &job->matches[pair * CALO_MATCHES_PER_PAIR];
     for (int row = 0; row < CALO_MATCHES_PER_PAIR; row++) {
-        matches[row] = middle_half((*table)[row], white);
+        matches[row] = middle_half((*table)[row], &job->bracket->response.levels);
         matches[row].pair = pair;
     }
     if (too_distant(matches, frames, white))

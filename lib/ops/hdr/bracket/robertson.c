@@ -2,7 +2,9 @@
  * using multiple exposures", 2003: estimate the light from the response, then each value's response
  * from the light, and repeat. Even gaps cannot see a ripple of their own period, so the iteration
  * keeps whatever ripple it starts with, and the paper's straight line has plenty. It therefore
- * starts from the smooth fit, and pools each step's change over neighbouring values. */
+ * starts from the smooth fit, and pools each step's change over neighbouring values. No
+ * part of the curve may lose more than a quarter of its slope, or tones there would run together.
+ */
 #include <math.h>
 
 #include "ops/hdr/bracket/matches.h"
@@ -41,8 +43,21 @@ static void pool(double *rows)
         rows[row] += (rows[row + 1] - rows[row]) * row / (row + 12.0);
 }
 
+/* Works down from white, so that the ill-known shadows cannot push the rest about. */
+static void update(const observations *sums, const calo_response *start, calo_response *response)
+{
+    float *light = response->light;
+    const double at_white = sums->wanted[LAST_ROW] / sums->had[LAST_ROW];
+    for (int row = LAST_ROW - 1; row >= 1; row--) {
+        const float most = light[row + 1] * powf(start->light[row] / start->light[row + 1], 0.75f);
+        light[row] =
+            calo_minf(light[row] * (float)(sums->wanted[row] / sums->had[row] / at_white), most);
+    }
+}
+
 void calo_robertson(const calo_matches *matches, const calo_gaps *gaps, calo_response *response)
 {
+    const calo_response start = *response;
     for (int i = 0; i < ITERATIONS && matches->count > 0; i++) {
         observations sums = {0};
         for (const calo_match *m = matches->match; m < matches->match + matches->count; m++) {
@@ -56,11 +71,6 @@ void calo_robertson(const calo_matches *matches, const calo_gaps *gaps, calo_res
         }
         pool(sums.wanted);
         pool(sums.had);
-        for (int row = 1; row <= LAST_ROW; row++)
-            response->light[row] =
-                calo_maxf(response->light[row] * (float)(sums.wanted[row] / sums.had[row]),
-                          response->light[row - 1]);
-        for (int row = 1; row <= LAST_ROW; row++)
-            response->light[row] /= response->light[LAST_ROW];
+        update(&sums, &start, response);
     }
 }
