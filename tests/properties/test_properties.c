@@ -330,6 +330,20 @@ START_TEST(anything_goes_together)
 }
 END_TEST
 
+/* Cases that the first seed does not draw. */
+static const char *const hard_cases[] = {
+    /* 8-bit colours at equal distances, which any lane or rounding could put in order. */
+    "matte u8 rgb seed:294 2051x3 --mask --band 3",
+    "matte u8 rgb seed:295 2051x3 --mask --band 3",
+};
+
+START_TEST(the_hard_cases_hold)
+{
+    ck_assert_int_eq(try_case(hard_cases[_i]), CALO_OK);
+    assert_no_complaint();
+}
+END_TEST
+
 START_TEST(the_given_case_holds)
 {
     try_case(getenv("CALO_CASE"));
@@ -353,6 +367,8 @@ void add_tests(TCase *tests)
         anything_goes_together,
     };
     const char *only = getenv("CALO_OP");
+    if (!only)
+        tcase_add_loop_test(tests, the_hard_cases_hold, 0, CALO_COUNT(hard_cases));
     const int first = setting("CALO_SEED", 0), end = first + setting("CALO_SEEDS", 1);
     for (int index = first * op_count(); index < end * op_count(); index++)
         for (int i = 0; i < CALO_COUNT(all); i++)

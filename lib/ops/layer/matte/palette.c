@@ -5,6 +5,7 @@
 #include "ops/layer/matte/palette.h"
 
 #include "math/pyramid.h"
+#include "math/totals.h"
 #include "ops/layer/tile.h"
 
 enum {
@@ -28,6 +29,11 @@ static const float alike = 2e-5f;
 
 /* The power that a finished palette's weights are raised to, which evens them a little. */
 static const float levelling = 0.7f;
+
+/* Colours are rounded to so many steps of white, which makes their squared distances exact. Else
+ * the processor's way of rounding would decide between equals, and with that the whole clustering.
+ */
+static const float colour_steps = 2048;
 
 typedef struct pool {
     int count;
@@ -93,10 +99,10 @@ static int choose_seeds(pool *all, float *nearest)
             worst_at = vf_select(need > worst, vf_iota() + (float)i, worst_at);
             worst = vf_max(need, worst);
         }
-        int lane = 0;
-        for (int i = 1; i < VF_LANES; i++)
-            lane = worst[i] > worst[lane] ? i : lane;
-        seed = worst[lane] > 0 ? (int)worst_at[lane] : -1;
+        /* Equals are common among 8-bit colours. The first wins, whichever lane it lies in. */
+        const float most = vf_greatest(worst);
+        seed =
+            most > 0 ? (int)vf_least(vf_select(worst == most, worst_at, vf_splat(POOL_SIZE))) : -1;
     }
     return seeds;
 }
@@ -140,8 +146,10 @@ calo_block calo_palette_colours(calo_tile *tile, const calo_image *picture, calo
     const calo_block block = calo_block_new(tile, area, 3, false);
     CALO_EACH_VECTOR (x, y, area) {
         const rgb pixel = rgb_at(&stored, x, y);
-        for (int c = 0; c < 3; c++)
-            vf_put(block.colour[c], x, y, pixel.c[c] - shading * rgb_mean(pixel));
+        for (int c = 0; c < 3; c++) {
+            const vi steps = vf_round((pixel.c[c] - shading * rgb_mean(pixel)) * colour_steps);
+            vf_put(block.colour[c], x, y, vf_from_int(steps) * (1 / colour_steps));
+        }
     }
     return block;
 }
