@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/image.h"
+#include "core/tiles.h"
 
 /* Declares real_NAME, and probed_NAME which the linker's --wrap=NAME calls in its place. */
 #define PROBE(type, name, parameters)                       \
@@ -25,6 +26,20 @@ PROBE(int, posix_memalign, (void **memory, size_t alignment, size_t size))
     if (!error)
         memset(*memory, probes.poison, size);
     return error;
+}
+
+/* Scratch holds what the thread's last tile left there, and which tile that was is chance. */
+PROBE(void *, calo_tile_alloc, (calo_tile * tile, size_t count, size_t size))
+{
+    return memset(real_calo_tile_alloc(tile, count, size), probes.poison, count * size);
+}
+
+PROBE(calo_plane, calo_tile_plane, (calo_tile * tile, int width, int height))
+{
+    const calo_plane plane = real_calo_tile_plane(tile, width, height);
+    memset(plane.data - CALO_MAX_LANES, probes.poison,
+           calo_plane_footprint(width, height) * sizeof(float));
+    return plane;
 }
 
 PROBE(void, calo_pack_row_baseline,

@@ -1,4 +1,4 @@
-/* Ways into the library that it knows nothing of: the linker passes three of its calls through
+/* Ways into the library that it knows nothing of: the linker passes some of its calls through
  * probes.c. */
 #ifndef CALO_TESTS_PROPERTIES_PROBES_H
 #define CALO_TESTS_PROPERTIES_PROBES_H

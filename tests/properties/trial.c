@@ -43,12 +43,10 @@ typedef struct conditions {
     const char *name;
     calo_isa isa;
     int threads;
-    int poison; /* four bytes of 0xff are a NaN, and of 0x4b a large number */
+    int poison; /* four bytes of 0xff are a NaN */
 } conditions;
 
 static const conditions plain = {"one thread", CALO_ISA_AVX512, 1, 0xff},
-                        crowded = {"three threads, padded rows and other rubbish in new memory",
-                                   CALO_ISA_AVX512, 3, 0x4b},
                         baseline = {"baseline", CALO_ISA_BASELINE, 1, 0xff},
                         avx2 = {"avx2", CALO_ISA_AVX2, 1, 0xff};
 
@@ -278,8 +276,17 @@ static void check_isa(const outcome *first, const op_case *call, conditions unde
     }
 }
 
+/* Rubbish that is large, zero, grey or negative as a float, to fall either side of a comparison. */
+static int poison_for(const op_case *call)
+{
+    static const int poisons[] = {0x4b, 0x00, 0x3e, 0x4b, 0xcb};
+    return poisons[call->described.seed % CALO_COUNT(poisons)];
+}
+
 static void check_repeat(const outcome *first, op_case *call)
 {
+    const conditions crowded = {"three threads, padded rows and other rubbish in new memory",
+                                CALO_ISA_AVX512, 3, poison_for(call)};
     const uint64_t expected = digest_result(&first->result); /* which may share their samples */
     probes.poison = crowded.poison;
     case_pad(call);
