@@ -167,7 +167,8 @@ def test_keys_choose_pictures_and_views(page: Page) -> None:
 def main(tools: str) -> None:
     tests = [test for name, test in globals().items() if name.startswith("test_")]
     print(f"1..{1 + len(tests)}")
-    with tempfile.TemporaryDirectory() as folder:
+    # Chromium's helper processes may write to its profile for a moment after it has quit.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         report = make_report(Path(tools).resolve(), Path(folder))
         check_is_self_contained(report)
         print("ok 1 check_is_self_contained")

@@ -46,10 +46,11 @@ interrupt_and_rerun() {
     local victim=in/09.ppm first feeder
     mv "$victim" victim.ppm
     mkfifo "$victim"
-    { head -c 4000 victim.ppm && exec sleep infinity; } >"$victim" &
+    { head -c 4000 victim.ppm && touch fed && exec sleep infinity; } >"$victim" &
     feeder=$!
     "$@" &
     first=$!
+    await test -e fed
     await kill_reader "$victim"
     kill "$feeder"
     if wait "$first"; then fail "the killed task went unnoticed"; fi

@@ -19,6 +19,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/uio.h>
+#include <unistd.h>
 
 #define WRAP(type, name, parameters)                      \
     type real_##name parameters __asm__("__real_" #name); \
@@ -56,10 +57,12 @@ static bool is_due(const char *kind)
     return true;
 }
 
+/* To the process, as from outside. The pool's threads block these, so there `raise` would be lost.
+ */
 static void signal_if_due(void)
 {
     if (is_due("signal"))
-        raise(fault_at % 2 ? SIGINT : SIGTERM);
+        kill(getpid(), fault_at % 2 ? SIGINT : SIGTERM);
 }
 
 WRAP(int, posix_memalign, (void **memory, size_t alignment, size_t size))
