@@ -61,14 +61,16 @@ def softened(patch: Tensor, chance: float) -> Tensor:
 
 class Corpus:
     def __init__(self, folder: Path) -> None:
-        paths = sorted(path for path in folder.rglob("*") if path.suffix in (".png", ".webp"))
+        paths = sorted(
+            path for path in folder.rglob("*") if path.suffix.lower() in (".png", ".webp")
+        )
         if len(paths) < 2:
             raise SystemExit(f"{folder}: too few PNG or WebP photographs")
         self.pictures: list[Tensor] = []
         self.held_out: list[Tensor] = []
         for index, path in enumerate(paths):
             photo = Image.open(path).convert("RGB")
-            if index % HELD_OUT_EVERY == 0:
+            if index % HELD_OUT_EVERY == 0 and min(photo.size) >= HELD_OUT_SIDE:
                 crop = as_tensor(photo)[:HELD_OUT_SIDE, :HELD_OUT_SIDE]
                 self.held_out.append(crop.permute(2, 0, 1) / 255)
                 continue
