@@ -3,23 +3,12 @@
 
 #include "math/sort.h"
 #include "ops/restore/denoise/bm3d/filter.h"
-#include "support/test.h"
+#include "support/planes.h"
 
 enum {
     SIDE = CALO_BM3D_SIDE,
     REFERENCES = 5,
 };
-
-static calo_plane random_plane(int width, int height, uint64_t seed)
-{
-    calo_plane plane;
-    OK(calo_plane_new(ctx, width, height, &plane));
-    keep(plane.storage);
-    for (int y = 0; y < height; y++)
-        for (int x = 0; x < width + CALO_MAX_LANES; x++)
-            calo_row(plane, y)[x] = x < width ? (float)random_unit(&seed) : NAN;
-    return plane;
-}
 
 typedef struct matching {
     calo_plane guide;
@@ -52,7 +41,7 @@ START_TEST(groups_hold_the_nearest_blocks_within_the_limit)
     calo_bm3d_search search = searches[_i / 2];
     search.limit = _i % 2 ? 0.115f : 1;
     const int radius = search.radius, side = 2 * radius + 1;
-    const calo_plane guide = random_plane(side + SIDE + REFERENCES * search.step, side + SIDE, 1);
+    const calo_plane guide = noise_plane(side + SIDE + REFERENCES * search.step, side + SIDE, 1);
     calo_bm3d_group groups[REFERENCES];
     const matching job = {guide, search, groups};
     OK(calo_tiles(ctx, &(calo_job){1, 1, match_tile, &job}));
@@ -77,7 +66,7 @@ START_TEST(groups_hold_the_nearest_blocks_within_the_limit)
 /* The reference must be in its group, or a pixel might be in none. */
 START_TEST(among_copies_the_reference_is_first_and_its_neighbours_last)
 {
-    const calo_plane guide = random_plane(64, 24, 1);
+    const calo_plane guide = noise_plane(64, 24, 1);
     calo_plane_fill(guide, 0.5f);
     calo_bm3d_group groups[REFERENCES];
     OK(calo_tiles(ctx,
@@ -152,9 +141,9 @@ START_TEST(a_group_is_shrunk_in_its_spectrum)
 {
     const int size = 1 << _i / 2, width = (size + 2) * SIDE, wiener = _i % 2;
     const float sigma = 0.1f;
-    filtering job = {random_plane(width, 2 * SIDE, 1), .result = random_plane(width, 2 * SIDE, 2)};
+    filtering job = {noise_plane(width, 2 * SIDE, 1), .result = noise_plane(width, 2 * SIDE, 2)};
     if (wiener)
-        job.pilot = random_plane(width, 2 * SIDE, 3);
+        job.pilot = noise_plane(width, 2 * SIDE, 3);
     for (int level = 0; level < CALO_NOISE_LEVELS; level++)
         job.noise.sigma[level][0][0] = sigma;
     job.group.size = size;

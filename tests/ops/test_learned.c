@@ -131,6 +131,7 @@ START_TEST(superres_gives_a_cut_out_no_fringe)
     EACH_PIXEL (large, x, y)
         worst = fmax(worst, sample_at(large, x, y, 1) * fabs(sample_at(large, x, y, 0) - 0.6));
     ck_assert_double_lt(worst, 0.03);
+    ck_assert_double_eq_tol(sample_at(large, 34, 37, 1), 1, 0.01);
 }
 
 START_TEST(superres_draws_no_dark_ring_round_a_light)
