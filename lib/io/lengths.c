@@ -16,7 +16,7 @@ enum {
     LONG_BOX_HEAD = 16,
     LONGEST_ENTRY = 20,    /* of a TIFF directory */
     DEEPEST_DIRECTORY = 4, /* a page, a sub-picture, its EXIF, and that one's child */
-    MOST_VISITS = 4 << 20, /* to fields and strips, since directories may point in a circle */
+    MOST_VISITS = 4 << 20, /* to fields and strips, however large the file */
 };
 
 static size_t png_length(calo_bytes bytes)
@@ -62,6 +62,14 @@ typedef struct tiff_walk {
     size_t visits;
 } tiff_walk;
 
+/* Each field and strip takes up bytes of its own, so with more visits than bytes the directories
+ * point in a circle. */
+static bool may_go_on(const tiff_walk *walk, const calo_ifd *ifd)
+{
+    return walk->end <= (double)ifd->file.size && (double)walk->visits <= walk->end &&
+           walk->visits < MOST_VISITS;
+}
+
 static void reach(tiff_walk *walk, double end)
 {
     walk->end = end > walk->end ? end : walk->end;
@@ -92,7 +100,7 @@ static void walk_fields(tiff_walk *walk, const calo_ifd *ifd)
     for (int kind = 0; kind < CALO_COUNT(pieces); kind++) {
         const calo_field offsets = calo_ifd_find(ifd, pieces[kind][0]),
                          sizes = calo_ifd_find(ifd, pieces[kind][1]);
-        for (size_t i = 0; i < offsets.count && walk->visits < MOST_VISITS; i++)
+        for (size_t i = 0; i < offsets.count && may_go_on(walk, ifd); i++)
             reach(walk, calo_field_number(offsets, i) + calo_field_number(sizes, i));
     }
 }
@@ -108,11 +116,11 @@ static void walk_directories(tiff_walk *walk, calo_ifd ifd, bool chained, int de
 {
     static const int children[] = {CALO_TAG_SUB_IFDS, CALO_TAG_EXIF_IFD, CALO_TAG_GPS_IFD,
                                    CALO_TAG_INTEROP_IFD};
-    for (; walk->visits < MOST_VISITS; ifd = calo_ifd_next(&ifd)) {
+    for (; may_go_on(walk, &ifd); ifd = calo_ifd_next(&ifd)) {
         walk_fields(walk, &ifd);
         for (int kind = 0; kind < CALO_COUNT(children) && depth < DEEPEST_DIRECTORY; kind++) {
             const calo_field offsets = calo_ifd_find(&ifd, children[kind]);
-            for (size_t i = 0; i < offsets.count && walk->visits < MOST_VISITS; i++)
+            for (size_t i = 0; i < offsets.count && may_go_on(walk, &ifd); i++)
                 walk_directories(walk, calo_ifd_at(&ifd, calo_field_number(offsets, i)),
                                  children[kind] == CALO_TAG_SUB_IFDS, depth + 1);
         }

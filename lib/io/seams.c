@@ -130,18 +130,19 @@ static double time_taken(const jpeg *photo)
 }
 
 /* Within a maker's own trailer, a photograph of the same moment is the unedited shot. */
-static bool stands_alone(const jpeg *first, const jpeg *next, bool adjoins)
+static bool stands_alone(const jpeg *first, double first_time, const jpeg *next, bool adjoins)
 {
     if (next->mpf.data && !next->listed_end) /* it is in another's index */
         return false;
     if (!next->exif.data && !next->mpf.data)
         return adjoins && !first->exif.data && !first->mpf.data;
-    return adjoins || time_taken(next) != time_taken(first);
+    return adjoins || time_taken(next) != first_time;
 }
 
 static calo_seam find_jpeg_seam(calo_bytes bytes)
 {
     const jpeg first = survey(bytes, 0);
+    const double first_time = time_taken(&first);
     calo_seam seam = {0};
     for (size_t end = first.end; end > 0;) {
         const size_t adjoining = skip_padding(bytes, end);
@@ -150,7 +151,8 @@ static calo_seam find_jpeg_seam(calo_bytes bytes)
         const size_t start = find_start(bytes, end);
         const jpeg next = survey(bytes, start);
         const bool is_listed = start < first.listed_end;
-        if (next.is_there && !is_listed && stands_alone(&first, &next, start == adjoining))
+        if (next.is_there && !is_listed &&
+            stands_alone(&first, first_time, &next, start == adjoining))
             return (calo_seam){start, seam.doubtful};
         seam.doubtful |= next.is_there && !is_listed;
         end = next.end;

@@ -94,6 +94,28 @@ START_TEST(the_pages_of_a_tiff_are_one_file)
 }
 END_TEST
 
+/* Were each file to cost millions of visits, this would not end. */
+START_TEST(a_circle_of_directories_costs_no_more_than_its_own_bytes)
+{
+    enum {
+        FILES = 20000
+    };
+    /* clang-format off */
+    static const char file[] = "II*\0\x08\0\0\0"
+                               "\1\0" "\0\1\3\0\1\0\0\0\1\0\0\0" "\x08\0\0";
+    /* clang-format on */
+    static char stream[FILES][sizeof file];
+    for (int i = 0; i < FILES; i++)
+        memcpy(stream[i], file, sizeof file);
+    int found = 0;
+    for (int i = 0; i < FILES; i++) {
+        const calo_bytes rest = calo_bytes_after(CALO_BYTES(stream), i * sizeof file);
+        found += calo_find_seam(CALO_FORMAT_TIFF, rest, true).at == sizeof file;
+    }
+    ck_assert_int_eq(found, FILES - 1);
+}
+END_TEST
+
 START_TEST(a_raw_file_keeps_what_no_directory_lists)
 {
     const calo_bytes raw = calo_blob_bytes(dng_shoot(dng_slopes(24, 24), (dng){0}));
@@ -123,6 +145,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_bmp_need_not_state_its_size);
     tcase_add_test(tests, a_file_within_a_box_is_no_picture);
     tcase_add_test(tests, the_pages_of_a_tiff_are_one_file);
+    tcase_add_test(tests, a_circle_of_directories_costs_no_more_than_its_own_bytes);
     tcase_add_test(tests, a_raw_file_keeps_what_no_directory_lists);
     tcase_add_test(tests, a_raw_file_without_a_length_ends_at_its_like);
 }
