@@ -139,12 +139,17 @@ calo_ifd calo_ifd_child(const calo_ifd *ifd, int tag)
     return calo_ifd_at(ifd, calo_ifd_number(ifd, tag, 0));
 }
 
+uint64_t calo_ifd_stated_count(const calo_ifd *ifd, int index)
+{
+    return word_at(ifd, entry_offset(ifd, index) + 4, pointer_size(ifd));
+}
+
 calo_field calo_ifd_field(const calo_ifd *ifd, int index)
 {
     size_t entry = entry_offset(ifd, index);
     int pointer = pointer_size(ifd);
     calo_field field = {(int)word_at(ifd, entry, 2), (calo_field_type)word_at(ifd, entry + 2, 2)};
-    uint64_t count = word_at(ifd, entry + 4, pointer), size = value_size(field);
+    uint64_t count = calo_ifd_stated_count(ifd, index), size = value_size(field);
     if (size == 0 || count > ifd->file.size / size)
         return field;
     uint64_t offset = entry + 4 + pointer;

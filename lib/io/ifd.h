@@ -64,6 +64,9 @@ calo_ifd calo_ifd_child(const calo_ifd *ifd, int tag);
 calo_field calo_ifd_field(const calo_ifd *ifd, int index);
 calo_field calo_ifd_find(const calo_ifd *ifd, int tag);
 
+/* How many values a field claims to have, even if they are absent. */
+uint64_t calo_ifd_stated_count(const calo_ifd *ifd, int index);
+
 calo_bytes calo_ifd_bytes(const calo_ifd *ifd, int tag);
 
 /* A field's first value if that is finite, else `fallback`. */

@@ -141,6 +141,37 @@ START_TEST(a_pattern_that_belies_its_size_is_refused)
 }
 END_TEST
 
+/* Each entry takes the place of the one for the Bayer pattern. */
+START_TEST(a_long_pattern_is_refused_however_it_is_stated)
+{
+    static const struct {
+        uint16_t tag, type;
+        uint32_t count, offset;
+    } entries[] = {
+        {0x828E, CALO_BYTE, 36, 1 << 30}, /* outside the file */
+        {0x828E, 99, 36, 8},              /* of no known type */
+        {0xFD09, CALO_BYTE, 36, 8},       /* under Kodak's tag */
+    };
+    const calo_blob *file = dng_shoot(dng_slopes(40, 30), (dng){0});
+    const uint16_t start[] = {0x828E, CALO_BYTE};
+    memcpy(memmem(file->data, file->size, start, sizeof start), &entries[_i], sizeof *entries);
+    REFUSED(try_with(file->data, file->size, as_sensor), CALO_BAD_INPUT, "damaged");
+}
+END_TEST
+
+START_TEST(a_long_pattern_before_its_size_is_refused)
+{
+    const calo_blob *file =
+        dng_shoot(dng_slopes(40, 30), (dng){"GRGGBGGBGGRGBGRRGBGBGGRGGRGGBGRGBBGR"});
+    const uint16_t start[] = {0x828D, CALO_SHORT};
+    uint8_t size[12], *pair = memmem(file->data, file->size, start, sizeof start);
+    memcpy(size, pair, sizeof size);
+    memcpy(pair, pair + sizeof size, sizeof size);
+    memcpy(pair + sizeof size, size, sizeof size);
+    REFUSED(try_with(file->data, file->size, as_sensor), CALO_BAD_INPUT, "damaged");
+}
+END_TEST
+
 START_TEST(the_limits_hold)
 {
     const calo_blob *file = dng_shoot(dng_slopes(400, 300), (dng){0});
@@ -269,6 +300,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_tiff_is_raw_only_if_a_directory_says_so, 0, 2);
     tcase_add_test(tests, a_file_cut_short_is_refused);
     tcase_add_test(tests, a_pattern_that_belies_its_size_is_refused);
+    tcase_add_loop_test(tests, a_long_pattern_is_refused_however_it_is_stated, 0, 3);
+    tcase_add_test(tests, a_long_pattern_before_its_size_is_refused);
     tcase_add_test(tests, the_limits_hold);
     tcase_add_loop_test(tests, a_preview_is_small_and_alike, 0, 2);
     tcase_add_test(tests, a_raw_bracket_merges_to_the_light_that_made_it);

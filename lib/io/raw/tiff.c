@@ -6,6 +6,9 @@ enum {
     TAG_PATTERN_SIDES = 0x828d,
     TAG_PATTERN = 0x828e,
     TAG_LEAF_DATA = 0x8606,
+    TAG_KODAK_PATTERN = 0xfd09,
+    X_TRANS_SIDE = 6,
+    X_TRANS_SITES = X_TRANS_SIDE * X_TRANS_SIDE,
     REDUCED_PICTURE = 1,
     MOSAIC = 32803,
     LINEAR_RAW = 34892,
@@ -72,13 +75,26 @@ static bool pieces_overrun(const calo_ifd *ifd, int offsets_tag, int sizes_tag, 
     return false;
 }
 
-/* LibRaw 0.20 overruns an array on a pattern of X-Trans's length that is not declared 6 by 6. */
+static bool declares_x_trans(calo_field field)
+{
+    return field.tag == TAG_PATTERN_SIDES && field.type == CALO_SHORT &&
+           calo_field_number(field, 0) == X_TRANS_SIDE &&
+           calo_field_number(field, 1) == X_TRANS_SIDE;
+}
+
+/* LibRaw 0.20 overruns an array on a pattern of X-Trans's length, unless that is the standard field
+ * and follows its declaration. It goes by the stated length, wherever the values may lie. */
 static bool pattern_misfits(const calo_ifd *ifd)
 {
-    const calo_field sides = calo_ifd_find(ifd, TAG_PATTERN_SIDES);
-    return calo_ifd_find(ifd, TAG_PATTERN).count == 36 &&
-           (sides.type != CALO_SHORT || calo_field_number(sides, 0) != 6 ||
-            calo_field_number(sides, 1) != 6);
+    bool is_declared = false;
+    for (int i = 0; i < ifd->count; i++) {
+        const calo_field field = calo_ifd_field(ifd, i);
+        is_declared |= declares_x_trans(field);
+        if (calo_ifd_stated_count(ifd, i) == X_TRANS_SITES &&
+            (field.tag == TAG_KODAK_PATTERN || (field.tag == TAG_PATTERN && !is_declared)))
+            return true;
+    }
+    return false;
 }
 
 bool calo_raw_is_damaged(calo_bytes file)
