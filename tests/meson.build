@@ -78,13 +78,14 @@ if get_option('fuzz')
   fuzzers = built_in['openexr'] ? [exr_module] : []
   foreach name, target : fuzz_targets
     fuzzers += executable('fuzz-' + name, 'fuzz' / target[0],
+      name in text_fuzz_targets ? number_mutator : [],
       c_args: '-DSUBJECT="@0@"'.format(target[1]),
       link_args: ['-fsanitize=fuzzer', '-fsanitize-link-c++-runtime'],
       dependencies: calotype_internal_dep,
     )
   endforeach
   foreach name : tool_fuzz_targets
-    fuzzers += executable('fuzz-' + name, 'fuzz/fuzz_' + name + '.c',
+    fuzzers += executable('fuzz-' + name, 'fuzz/fuzz_' + name + '.c', number_mutator,
       include_directories: include_directories('../tools'),
       link_args: ['-fsanitize=fuzzer', '-fsanitize-link-c++-runtime'],
       link_with: frame,

@@ -38,18 +38,23 @@ static inline calo_image *fuzz_picture(calo_context *ctx)
 }
 
 /* The operation gives a reason, or a result in which every sample is finite. */
-static inline void run_soundly(calo_context *ctx, const calo_op *op, const calo_image *image,
-                               const void *params)
+static inline void run_frames_soundly(calo_context *ctx, const calo_op *op, calo_frames frames,
+                                      const void *params)
 {
     calo_result result;
     calo_context_settings(ctx)->type = CALO_F32;
-    require(calo_run(ctx, op, (calo_frames){&image, 1}, params, &result) == CALO_OK ||
-            calo_message(ctx)[0]);
+    require(calo_run(ctx, op, frames, params, &result) == CALO_OK || calo_message(ctx)[0]);
     const calo_image *made = result.image;
     for (int y = 0; made && made->type == CALO_F32 && y < made->height; y++)
         for (int i = 0; i < made->width * made->channels; i++)
             require(isfinite(((const float *)calo_image_row(made, y))[i]));
     calo_result_clear(&result);
+}
+
+static inline void run_soundly(calo_context *ctx, const calo_op *op, const calo_image *image,
+                               const void *params)
+{
+    run_frames_soundly(ctx, op, (calo_frames){&image, 1}, params);
 }
 
 #endif

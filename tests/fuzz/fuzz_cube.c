@@ -13,10 +13,8 @@ static calo_status apply(calo_context *ctx, const uint8_t *data, size_t size)
         calo_image_wrap(ctx, CALO_COUNT(colours), 1, 3, CALO_F32, colours, sizeof colours, &image));
     calo_adjust_params params = calo_adjust_defaults();
     params.lut = (const char *)text->data;
-    calo_result result;
-    const calo_status status = calo_adjust(ctx, image, &params, &result);
-    calo_result_clear(&result);
-    return status;
+    run_soundly(ctx, &calo_adjust_op, image, &params);
+    return CALO_OK;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

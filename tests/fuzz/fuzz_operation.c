@@ -1,7 +1,6 @@
 /* An operation's name, lines of option=value, a blank line, and the text for any option that takes
  * a file of text. It runs on a small picture, which also stands for every companion. This reaches
- * what operations parse themselves: shapes, lights, colours, curves, lens profiles and responses.
- */
+ * what operations parse themselves: shapes, lights, colours, curves and lens profiles. */
 #include "core/operation.h"
 #include "fuzz.h"
 

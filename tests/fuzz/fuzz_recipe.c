@@ -1,8 +1,9 @@
-/* Recipes: any text is split into steps or refused, and each word survives being quoted. */
+/* Recipes: any text is split into steps or refused, and each word survives being quoted. The steps'
+ * options are then read, but nothing is run. */
 #include <stdlib.h>
 #include <string.h>
 
-#include "run/recipe.h"
+#include "run/clause.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -17,14 +18,27 @@ static void check_quoting(const char *word)
     recipe_clear(&again);
 }
 
+static void read_steps(const recipe *written)
+{
+    calo_context *ctx = needed(calo_context_new(&(calo_settings){.threads = 1}));
+    for (position at = {"recipe", "folder/", .count = written->count}; at.index < at.count;
+         at.index++) {
+        const phrase *each = &written->steps[at.index];
+        for (int i = 0; i < each->words.count; i++)
+            check_quoting(each->words.items[i]);
+        clause read = {0};
+        clause_read(ctx, each, at, &read);
+        clause_clear(&read);
+    }
+    calo_context_free(ctx);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     SCOPED char *text = needed(strndup((const char *)data, size));
     recipe read;
     if (recipe_read(text, "recipe", &read) == CALO_OK)
-        for (int i = 0; i < read.count; i++)
-            for (int k = 0; k < read.steps[i].words.count; k++)
-                check_quoting(read.steps[i].words.items[k]);
+        read_steps(&read);
     recipe_clear(&read);
     return 0;
 }
