@@ -68,6 +68,15 @@ static calo_image *blurred(const calo_image *sharp, calo_plane kernel, calo_enco
     return with_noise(image, 1);
 }
 
+/* Lays a round part of the subject over the background, and gives that back. */
+static calo_image *portrait(const calo_image *subject, calo_image *background, double radius)
+{
+    EACH_PIXEL (background, x, y)
+        if (hypot(x - 70, y - 90) < radius)
+            set_sample(background, x, y, 0, sample_at(subject, x, y, 0));
+    return background;
+}
+
 static calo_result deblurred(const calo_image *image, calo_deblur_cause cause)
 {
     calo_deblur_params params = calo_deblur_defaults();
@@ -180,11 +189,7 @@ START_TEST(a_sharp_subject_keeps_its_defocused_background)
 {
     const calo_image *sharp = leaves(192, 1);
     assert_unharmed(sharp);
-    calo_image *portrait = blurred(sharp, formula("disc:6"), CALO_LINEAR);
-    EACH_PIXEL (portrait, x, y)
-        if (hypot(x - 80, y - 110) < 35)
-            set_sample(portrait, x, y, 0, sample_at(sharp, x, y, 0));
-    assert_unharmed(portrait);
+    assert_unharmed(portrait(sharp, blurred(sharp, formula("disc:6"), CALO_LINEAR), 35));
 }
 
 /* The background's blur is real, but would make the subject ring. */
@@ -192,14 +197,39 @@ START_TEST(a_soft_subject_keeps_its_blurred_background)
 {
     const calo_image *sharp = leaves(160, 1);
     const calo_image *subject = blurred(sharp, formula("gaussian:1"), CALO_LINEAR);
-    calo_image *panned = blurred(sharp, hook(15), CALO_STORED);
-    EACH_PIXEL (panned, x, y)
-        if (hypot(x - 70, y - 90) < 30)
-            set_sample(panned, x, y, 0, sample_at(subject, x, y, 0));
+    const calo_image *panned = portrait(subject, blurred(sharp, hook(15), CALO_STORED), 30);
     const calo_result result = deblurred(panned, CALO_DEBLUR_ANY);
     ck_assert_double_eq(worst_error(result.image, panned), 0);
     ck_assert(calo_space_is(&result.image->space, CALO_SRGB));
     ck_assert_ptr_nonnull(strstr(notices, "--cause shake"));
+}
+
+/* The background's blur sharpens every cell, and a small subject's edges hardly count. */
+START_TEST(a_defocused_background_is_not_taken_for_a_shake)
+{
+    const char *blurs[][2] = {
+        {"gaussian:1", "disc:4"}, {"gaussian:1.5", "disc:4"}, {"gaussian:1", "gaussian:2.2"}};
+    const calo_image *sharp = leaves(192, 1);
+    assert_unharmed(portrait(blurred(sharp, formula(blurs[_i][0]), CALO_LINEAR),
+                             blurred(sharp, formula(blurs[_i][1]), CALO_LINEAR), 22));
+}
+
+START_TEST(a_very_soft_picture_is_not_taken_for_a_shake)
+{
+    const calo_image *sharp = leaves(192, 1);
+    const calo_image *soft = blurred(sharp, formula("gaussian:2.2"), CALO_LINEAR);
+    const calo_result result = deblurred(soft, CALO_DEBLUR_ANY);
+    ck_assert_ptr_nonnull(strstr(notices, "no shake"));
+    ck_assert_double_lt(squared_error(result.image, sharp), squared_error(soft, sharp) / 1.5);
+}
+
+/* Only the subject grows sharp, but the background bears the trail's mark too. */
+START_TEST(a_shake_is_found_in_front_of_a_defocused_background)
+{
+    const calo_image *sharp = leaves(192, 1);
+    const calo_image *still = portrait(sharp, blurred(sharp, formula("disc:5"), CALO_LINEAR), 60);
+    const calo_result result = deblurred(blurred(still, hook(19), CALO_LINEAR), CALO_DEBLUR_ANY);
+    assert_finds(&result, hook(19));
 }
 
 /* A second search at half this length would have no room for a kernel. */
@@ -290,6 +320,9 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, softness_is_a_gaussian_along_the_blur);
     tcase_add_test(tests, a_sharp_subject_keeps_its_defocused_background);
     tcase_add_test(tests, a_soft_subject_keeps_its_blurred_background);
+    tcase_add_loop_test(tests, a_defocused_background_is_not_taken_for_a_shake, 0, 3);
+    tcase_add_test(tests, a_very_soft_picture_is_not_taken_for_a_shake);
+    tcase_add_test(tests, a_shake_is_found_in_front_of_a_defocused_background);
     tcase_add_test(tests, the_shortest_search_stays_in_bounds);
     tcase_add_test(tests, pictures_without_edges_are_unharmed);
     tcase_add_test(tests, a_forced_search_survives_any_picture);

@@ -71,6 +71,9 @@ static calo_status find_kernel(calo_context *ctx, const calo_deblur_params *para
         calo_report(ctx, CALO_NOTICE, "found no blur to undo, so the picture is unchanged");
     else
         calo_estimated(result, "--cause %s", causes[found->cause].name);
+    if (found->cause == CALO_DEBLUR_SOFTNESS && params->cause == CALO_DEBLUR_ANY)
+        calo_report(ctx, CALO_NOTICE,
+                    "found no shake, so only the softness of the edges is undone");
     if (!calo_curve_equal(&found->image->space.curve, &plan->image->space.curve))
         calo_estimated(result, "--stored");
     plan->image = found->image;

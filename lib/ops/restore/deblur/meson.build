@@ -9,6 +9,7 @@ simd_sources += files(
   'lucy.c',
   'mismatch.c',
   'optics.c',
+  'periodogram.c',
   'problem.c',
   'seams.c',
   'sparse.c',

@@ -1,6 +1,7 @@
 /* What blurred a picture, if anything did. Crisp edges end the search at once. Otherwise a shake is
- * looked for, and kept if it looks like one and makes the picture cleaner all over. If it helps
- * only in places, nothing is done. Failing a shake, mildly soft edges are put down to the lens. */
+ * looked for, and kept if it makes the picture cleaner and has left its imprint all over. If it
+ * fits only in places, nothing is done. Failing a shake, mildly soft edges are put down to the
+ * lens. */
 #include "ops/restore/deblur/blind/blind.h"
 
 #include "math/kernel.h"
@@ -14,6 +15,12 @@ static const float most_clutter = 0.85f;
 /* Of a verdict that convinces. The gap is its local clutter less its clutter. */
 static const float most_local = 0.84f, most_gap = 0.085f, most_ringing = 0.12f,
                    most_undershoot = 0.3f;
+/* A kernel's support is its imprint, less a toll on its roundness. It needs little if it cleans the
+ * picture evenly, and much if not. */
+static const float usual_roundness = 0.5f, imprint_per_roundness = 0.67f;
+static const float least_support = -0.1f, ample_support = 0.2f;
+/* A rounder kernel is one soft lens. A subject and a background mix to a peak with a skirt. */
+static const float lens_roundness = 0.85f;
 /* How much less clutter stored values must leave to be preferred to light. */
 static const float stored_handicap = 0.005f;
 /* A defocused background gives a round, filled kernel, far wider than the subject's edges. */
@@ -124,12 +131,43 @@ static calo_status likeliest_shake(calo_context *ctx, search s, const calo_image
     return CALO_OK;
 }
 
-/* A true shake cleans every part of the picture about as much as the whole. */
-static bool convinces(calo_verdict verdict)
+/* A true shake cleans every part of the picture about as much as the whole, unless some parts are
+ * out of focus too. */
+static bool cleans_evenly(calo_verdict verdict)
 {
-    return verdict.clutter < most_clutter && verdict.local < most_local &&
-           verdict.local - verdict.clutter < most_gap && verdict.ringing < most_ringing &&
-           verdict.undershoot < most_undershoot;
+    return verdict.local < most_local && verdict.local - verdict.clutter < most_gap &&
+           verdict.ringing < most_ringing;
+}
+
+typedef enum ruling {
+    NOT_SHAKEN,
+    DOUBTFUL,
+    SHAKEN,
+} ruling;
+
+/* Any kernel that sharpens lessens the clutter, so that alone proves no shake. The rounder a kernel
+ * is, the more it is like a soft lens or a defocused background, and the plainer its imprint must
+ * be. */
+static calo_status rule_on(calo_context *ctx, const search *s, const calo_image *image,
+                           const suspect *best, ruling *outcome)
+{
+    const calo_verdict verdict = best->verdict;
+    *outcome = verdict.clutter < most_clutter ? DOUBTFUL : NOT_SHAKEN;
+    if (*outcome == NOT_SHAKEN || verdict.undershoot >= most_undershoot)
+        return CALO_OK;
+    CALO_SCOPED calo_image *seen = NULL;
+    CALO_TRY(calo_image_share(ctx, image, &seen));
+    if (best->on_stored)
+        calo_image_set_curve(seen, calo_curve_gamma(1));
+    float imprint;
+    CALO_TRY(calo_measure_imprint(ctx, seen, s->survey, best->kernel, &imprint));
+    const float roundness = calo_trail_roundness(best->kernel);
+    const float support = imprint - imprint_per_roundness * (roundness - usual_roundness);
+    if (support > (cleans_evenly(verdict) ? least_support : ample_support))
+        *outcome = SHAKEN;
+    else if (cleans_evenly(verdict) && roundness > lens_roundness)
+        *outcome = NOT_SHAKEN;
+    return CALO_OK;
 }
 
 /* Leaves `kernel` alone unless there is a shake to undo. */
@@ -138,10 +176,12 @@ static calo_status look_for_shake(calo_context *ctx, const search *s, calo_found
 {
     CALO_SCOPED suspect best = {0};
     CALO_TRY(likeliest_shake(ctx, *s, found->image, &best));
-    if (s->certain ? is_point(best.kernel) : !convinces(best.verdict)) {
-        found->doubtful = best.verdict.clutter < most_clutter;
+    ruling outcome = is_point(best.kernel) ? NOT_SHAKEN : SHAKEN;
+    if (!s->certain)
+        CALO_TRY(rule_on(ctx, s, found->image, &best, &outcome));
+    found->doubtful = outcome == DOUBTFUL;
+    if (outcome != SHAKEN)
         return CALO_OK;
-    }
     if (best.on_stored)
         calo_image_set_curve(found->image, calo_curve_gamma(1));
     found->cause = CALO_DEBLUR_SHAKE;

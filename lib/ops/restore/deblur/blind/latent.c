@@ -7,7 +7,7 @@
  * kernel in use, and a kernel fitted to it is not drawn towards "no blur". */
 #include "math/spectrum.h"
 #include "ops/restore/deblur/blind/parts.h"
-#include "ops/restore/deblur/optics.h"
+#include "ops/restore/deblur/periodogram.h"
 
 /* All tuned on photographs that were blurred by random trails. */
 
@@ -51,16 +51,6 @@ static const float *roughness_table(calo_tile *tile, int period, int count, int 
     return table;
 }
 
-/* A blur leaves little but noise in the highest quarter of the frequencies, both ways. */
-static float noise_of(calo_spectrum spectrum)
-{
-    double sum = 0, count = 0;
-    for (int y = spectrum.height * 3 / 8; y < spectrum.height * 5 / 8; y++)
-        for (int x = spectrum.width * 3 / 8; x < spectrum.width / 2; x++, count++)
-            sum += calo_bin_power(calo_spectrum_row(spectrum, y)[x]);
-    return (float)(sum / count / spectrum.width / spectrum.height);
-}
-
 static void believe_nothing(const calo_fft_plan *plan, calo_window *window)
 {
     calo_fft_forward(plan, window->seen, window->filled);
@@ -68,7 +58,8 @@ static void believe_nothing(const calo_fft_plan *plan, calo_window *window)
     calo_plane_fill(window->down, 0);
     calo_plane_fill(calo_spectrum_parts(window->guide), 0);
     window->doubt = 1;
-    window->noise = noise_of(window->filled);
+    window->noise =
+        calo_noise_power(window->filled) / (float)(window->seen.width * window->seen.height);
 }
 
 static latent latent_new(calo_tile *tile, const calo_fft_plan *plan, calo_window *window,

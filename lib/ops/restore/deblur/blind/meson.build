@@ -1,6 +1,7 @@
 simd_sources += files(
   'blind.c',
   'glare.c',
+  'imprint.c',
   'latent.c',
   'shake.c',
   'survey.c',

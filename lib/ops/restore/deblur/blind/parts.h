@@ -163,6 +163,10 @@ calo_spread calo_trail_spread(calo_plane kernel) CALO_PER_ISA(calo_trail_spread)
 /* A kernel's area over that of a round one of its length: 1 for a disc or a Gaussian. */
 float calo_trail_fill(calo_plane kernel) CALO_PER_ISA(calo_trail_fill);
 
+/* The most weight that a kernel shares with any round Gaussian: near 1 for a soft lens, 0.7 for a
+ * disc, and less the longer a trail is beside its width. Stray taps count only by their weight. */
+float calo_trail_roundness(calo_plane kernel) CALO_PER_ISA(calo_trail_roundness);
+
 /* shake.c: the search from coarse to fine. */
 
 /* A tidy kernel with sides up to about `longest`. Unless a shake is `certain`, the search
@@ -183,5 +187,13 @@ typedef struct calo_verdict {
 calo_status calo_judge_kernel(calo_context *ctx, const calo_subject *subject, double step,
                               calo_plane kernel, calo_verdict *verdict)
     CALO_PER_ISA(calo_judge_kernel);
+
+/* imprint.c: whether the picture bears a kernel's mark. */
+
+/* The logarithm of how much better the spectra of patches fit with the kernel than with softness
+ * alone, in the patches where that is least. Zero if there are none to go by. */
+calo_status calo_measure_imprint(calo_context *ctx, const calo_image *image,
+                                 const calo_edge_survey *survey, calo_plane kernel, float *imprint)
+    CALO_PER_ISA(calo_measure_imprint);
 
 #endif

@@ -252,6 +252,45 @@ float calo_trail_fill(calo_plane kernel)
     return 1 / (squares * 4 * (float)M_PI * calo_spread_major(calo_trail_spread(kernel)));
 }
 
+typedef struct bell {
+    float x, y, variance;
+} bell;
+
+/* The weight that a kernel shares with a round Gaussian, which is then moved to the centroid of
+ * what lies under it. */
+static float shift_bell(calo_plane kernel, bell *at)
+{
+    double shared = 0, under = 0, x = 0, y = 0;
+    for (int j = 0; j < kernel.height; j++)
+        for (int i = 0; i < kernel.width; i++) {
+            const float weight = calo_row(kernel, j)[i];
+            if (weight == 0)
+                continue;
+            const float dx = (float)i - at->x, dy = (float)j - at->y;
+            const float height = expf(-(dx * dx + dy * dy) / (2 * at->variance));
+            shared += calo_minf(weight, height / (2 * (float)M_PI * at->variance));
+            under += weight * height;
+            x += weight * height * dx, y += weight * height * dy;
+        }
+    if (under > 0)
+        at->x += (float)(x / under), at->y += (float)(y / under);
+    return (float)shared;
+}
+
+/* The Gaussian starts as wide as the kernel, and climbs to its densest part as it narrows. */
+float calo_trail_roundness(calo_plane kernel)
+{
+    const float narrowest = 0.4f, narrowing = 0.85f; /* of its variance */
+    const moments m = moments_of(kernel);
+    bell at = {m.x, m.y, calo_spread_major(m.spread) + narrowest};
+    float most = 0;
+    while (at.variance >= narrowest) {
+        most = calo_maxf(most, shift_bell(kernel, &at));
+        at.variance *= narrowing;
+    }
+    return most;
+}
+
 calo_status calo_trail_centre(calo_context *ctx, calo_plane kernel, calo_plane *centred)
 {
     const moments m = moments_of(kernel);
