@@ -72,7 +72,7 @@ static void pool_merge(pool *all, const calo_palette *palette, float share)
 
 /* Gonzalez's clustering: the worst served member becomes the next seed. Here weight has a part in
  * that, but a small one, so that rare colours keep swatches of their own. Gives the number of
- * seeds, and each member's nearest. */
+ * seeds, and each member's nearest, which must start at 0. */
 static int choose_seeds(pool *all, float *nearest)
 {
     float distance[POOL_SIZE], urgency[POOL_SIZE];
@@ -80,7 +80,6 @@ static int choose_seeds(pool *all, float *nearest)
         pool_add(all, (calo_swatch){0});
     for (int i = 0; i < all->count; i += VF_LANES) {
         vf_store(distance + i, vf_splat(CALO_HUGE));
-        vf_store(nearest + i, (vf){0});
         vf_store(urgency + i, vf_sqrt(vf_load(all->weight + i)));
     }
     int seeds = 0;
@@ -113,7 +112,7 @@ static calo_palette condense(pool *all)
     const int members = all->count;
     if (members == 0)
         return palette;
-    float nearest[POOL_SIZE];
+    float nearest[POOL_SIZE] = {0};
     const int seeds = choose_seeds(all, nearest);
     calo_swatch sums[CALO_SWATCHES] = {0};
     for (int i = 0; i < members; i++) {
