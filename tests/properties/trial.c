@@ -250,9 +250,8 @@ static double share_beyond(const calo_image *a, const calo_image *b, double limi
 /* Beside a huge sample the others are rounding errors, and frames of nothing align by chance. */
 static bool is_ill_conditioned(const op_case *call)
 {
-    const int content = call->described.content;
-    return needs_of(call->op).chaotic || content >= CONTENT_HUGE ||
-           (call->inputs.count > 1 && content != CONTENT_SCENE);
+    return needs_of(call->op).chaotic || call->has_wild_samples ||
+           (call->inputs.count > 1 && call->described.content != CONTENT_SCENE);
 }
 
 static void check_isa(const outcome *first, const op_case *call, conditions under)

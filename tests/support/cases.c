@@ -53,6 +53,7 @@ static const char *companion_words(const calo_param *param)
 static const calo_image *add_picture(op_case *call, description wanted, int frame)
 {
     ck_assert_int_lt(call->picture_count, CASE_MOST_PICTURES);
+    call->has_wild_samples |= wanted.content >= CONTENT_HUGE;
     return call->pictures[call->picture_count++] = described_picture(wanted, frame);
 }
 

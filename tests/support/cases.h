@@ -23,6 +23,7 @@ typedef struct op_case {
     description described;
     int picture_count;
     const calo_image *pictures[CASE_MOST_PICTURES]; /* the companions and the inputs */
+    bool has_wild_samples;                          /* huge or not finite, in any of them */
     const calo_blob *response;
     char options[CASE_LINE_SIZE]; /* which texts in `params` point into */
 } op_case;
