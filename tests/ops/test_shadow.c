@@ -162,6 +162,44 @@ START_TEST(softening_widens_the_penumbra_and_keeps_the_shadow)
 }
 END_TEST
 
+/* How far a grey picture is from another at its worst, in stops. */
+static double worst_stops(const calo_image *a, const calo_image *b)
+{
+    double worst = 0;
+    for (int y = 0; y < a->height; y++)
+        for (int x = 0; x < a->width; x++)
+            worst = fmax(worst, fabs(log2(light_at(a, x, y, 0) / light_at(b, x, y, 0))));
+    return worst;
+}
+
+/* The cover of a rectangle, which a Gaussian blurs along each side apart. It is turned a little. */
+static double box_cover(int x, int y, const double box[4], double sigma)
+{
+    const double u = 0.96 * x + 0.28 * y, v = 0.96 * y - 0.28 * x, scale = 1 / (sigma * sqrt(2));
+    return (erf((u - box[0]) * scale) - erf((u - box[1]) * scale)) *
+           (erf((v - box[2]) * scale) - erf((v - box[3]) * scale)) / 4;
+}
+
+/* An L has five corners and a notch. The mask is three pixels off, and rounds them all. */
+START_TEST(corners_leave_no_specks)
+{
+    const double sigma = (double[]){0.8, 2, 5}[_i];
+    const double upright[] = {120, 190, -10, 90}, foot[] = {120, 280, 90, 150};
+    calo_image *lit = flat_picture(WIDTH, HEIGHT, 1, CALO_U16, 0);
+    calo_image *dark = flat_picture(WIDTH, HEIGHT, 1, CALO_U16, 0);
+    calo_image *mask = flat_picture(WIDTH, HEIGHT, 1, CALO_U8, 0);
+    uint64_t seed = 1;
+    for (int i = 0; i < WIDTH * HEIGHT; i++) {
+        const int x = i % WIDTH, y = i / WIDTH;
+        const double cover = box_cover(x, y, upright, sigma) + box_cover(x, y, foot, sigma);
+        set_light(lit, x, y, 0, 0.4 * exp2(0.1 * random_unit(&seed)));
+        set_light(dark, x, y, 0, light_at(lit, x, y, 0) * (1 - 0.7 * cover));
+        set_sample(mask, x, y, 0, box_cover(x + 3, y, upright, 4) + box_cover(x + 3, y, foot, 4));
+    }
+    ck_assert_double_lt(worst_stops(removed(dark, mask), lit), 0.3);
+}
+END_TEST
+
 /* Floorboards in the sun, and perhaps a slab above and behind the camera. */
 static calo_image *rendered_floor(bool slab)
 {
@@ -283,6 +321,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, far_pixels_and_alpha_keep_their_values, 0, 3);
     tcase_add_loop_test(tests, amount_scales_the_shadows_stops, 0, 2);
     tcase_add_test(tests, softening_widens_the_penumbra_and_keeps_the_shadow);
+    tcase_add_loop_test(tests, corners_leave_no_specks, 0, 3);
     tcase_add_test(tests, a_rendered_shadow_is_removed);
     tcase_add_loop_test(tests, a_mask_that_marks_no_shadow_changes_nothing, 0, 3);
     tcase_add_test(tests, a_page_is_lit_evenly_and_keeps_its_print);

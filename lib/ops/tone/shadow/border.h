@@ -4,6 +4,7 @@
 #define CALO_OPS_TONE_SHADOW_BORDER_H
 
 #include "core/simd.h"
+#include "math/quantile.h"
 #include "ops/tone/shadow/parts.h"
 
 enum {
@@ -70,7 +71,32 @@ VF_INLINE vf vf_cover(vf edge)
     return vf_clamp(share * 1.0004f - 0.0002f, 0, 1);
 }
 
-/* The stops lost under that cover, where full cover loses `depth`. */
+/* The way back from cover, as far as 3.5 sigmas, by Newton's method. */
+VF_INLINE vf vf_edge_of(vf cover)
+{
+    const vf logit = vf_log2((cover + 0.0002f) / (1.0002f - cover));
+    vf z = logit / 3;
+    for (int i = 0; i < 2; i++)
+        z -= (z * (2.3049f + 0.1018f * z * z) - logit) / (2.3049f + 3 * 0.1018f * z * z);
+    return z;
+}
+
+/* The usual size of a surface's gradients, given some; their order is changed. Tuned on shadows
+ * laid over photographs. */
+static inline float calo_grain_of(float *sizes, int count)
+{
+    const float share = 1.5f, quantile = 0.4f, least = 0.01f;
+    return least + (count ? share * calo_select_quantile(sizes, count, quantile) : 0);
+}
+
+/* The bits that a gradient counts against a shadow whose removal leaves it, in units of its usual
+ * size: Cauchy's law, since a surface's own edges are rare and large. */
+VF_INLINE vf vf_misfit(vf gradient)
+{
+    return vf_log2(1 + gradient * gradient);
+}
+
+/* The stops lost under a cover, where full cover loses `depth`. */
 VF_INLINE vf vf_stops_lost(vf cover, vf depth)
 {
     return -vf_log2(1 - cover + cover * vf_exp2(-depth));
@@ -96,6 +122,10 @@ calo_status calo_measure_depths(calo_context *ctx, const calo_border *border, ca
 /* Sets each station's offset and sigma, given its depth. */
 calo_status calo_fit_penumbra(calo_context *ctx, const calo_border *border)
     CALO_PER_ISA(calo_fit_penumbra);
+
+/* Corrects the shade's `edge` where the border turns sharply, given each station's depth. */
+calo_status calo_redraw_corners(calo_context *ctx, const calo_border *border, calo_plane edge)
+    CALO_PER_ISA(calo_redraw_corners);
 
 /* Fills the shade's rim, given the rest of it. The survey is left without its shadow. */
 calo_status calo_measure_rim(calo_context *ctx, const calo_border *border, const calo_shade *shade)

@@ -175,9 +175,23 @@ static void edge_tile(calo_tile *tile, const void *data)
         const vf edge =
             vf_at(job->state->distance, x, y) / vf_sqrt(vf_at_least(variance, sharpest * sharpest));
         vf_put(job->shade->edge, x, y, edge);
-        if (job->shade->softened.data)
-            vf_put(job->shade->softened, x, y, vf_cover(edge));
     }
+}
+
+static void cover_tile(calo_tile *tile, const void *data)
+{
+    const calo_shade *shade = data;
+    const calo_plane edge = calo_plane_crop(shade->edge, tile->area),
+                     cover = calo_plane_crop(shade->softened, tile->area);
+    CALO_EACH_VECTOR (x, y, edge)
+        vf_put(cover, x, y, vf_cover(vf_at(edge, x, y)));
+}
+
+static calo_status soften_cover(calo_context *ctx, const calo_shade *shade, float sigma)
+{
+    const calo_plane cover = shade->softened;
+    CALO_TRY(calo_tiles(ctx, &(calo_job){cover.width, cover.height, cover_tile, shade}));
+    return calo_blur_plane(ctx, cover, sigma / (float)shade->extent.factor, cover);
 }
 
 static calo_status fill_shade(calo_context *ctx, const calo_border *border, const search *state,
@@ -205,9 +219,9 @@ static calo_status fill_shade(calo_context *ctx, const calo_border *border, cons
     CALO_TRY(calo_stretch_membranes(ctx, state->weight, shade->depth, colours));
     CALO_TRY(calo_tiles(
         ctx, &(calo_job){survey->width, survey->height, edge_tile, &(shaping){state, shade}}));
+    CALO_TRY(calo_redraw_corners(ctx, border, shade->edge));
     if (soften > 0)
-        CALO_TRY(calo_blur_plane(ctx, shade->softened, soften / (float)survey->extent.factor,
-                                 shade->softened));
+        CALO_TRY(soften_cover(ctx, shade, soften));
     return calo_measure_rim(ctx, border, shade);
 }
 

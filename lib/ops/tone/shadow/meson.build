@@ -2,6 +2,7 @@ operations += 'shadow'
 sources += files('../shadow.c')
 simd_sources += files(
   'cast.c',
+  'corner.c',
   'depth.c',
   'lift.c',
   'membrane.c',

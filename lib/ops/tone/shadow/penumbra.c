@@ -3,7 +3,6 @@
  * The right profile is the one whose removal leaves the least gradient. One station says little on
  * a textured surface, so the offset and width are the state of a Markov chain along the border, and
  * the forward-backward algorithm gives their means. That needs no starting guess. */
-#include "math/quantile.h"
 #include "ops/tone/shadow/border.h"
 
 enum {
@@ -19,7 +18,6 @@ static const float narrowest = 0.6f, width_ratio = 1.33f;
 /* Tuned on shadows laid over photographs. */
 static const float evidence_power = 0.35f; /* neighbouring gradients are not independent */
 static const float most_bits = 7;          /* that one station may count against a state */
-static const float grain_share = 1.5f, grain_quantile = 0.4f, least_grain = 0.01f;
 /* The odds, from one station to the next, of a step in offset, in width, or to any state at all. */
 static const float offset_drift = 0.06f, width_drift = 0.002f, leap = 1e-9f;
 static const float drift_growth = 0.02f;  /* for each width: a soft edge is drawn less exactly */
@@ -50,12 +48,6 @@ typedef struct strip {
     float grain; /* that size, in stops per pixel */
 } strip;
 
-/* Cauchy's law, since a surface's own edges are rare and large. */
-VF_INLINE vf misfit_of(vf gradient)
-{
-    return vf_log2(1 + gradient * gradient);
-}
-
 static void read_strip(calo_plane level, const calo_station *station, strip *read)
 {
     float stops[STRIP + CALO_MAX_LANES], sizes[STRIP];
@@ -65,12 +57,12 @@ static void read_strip(calo_plane level, const calo_station *station, strip *rea
     int count = 0;
     for (int i = STRIP / 2 - OFFSETS; i <= STRIP / 2 + OFFSETS; i += 2)
         sizes[count++] = fabsf(stops[i + 2] - stops[i]);
-    read->grain = least_grain + grain_share * calo_select_quantile(sizes, count, grain_quantile);
+    read->grain = calo_grain_of(sizes, count);
     for (int i = 0; i < STRIP; i += VF_LANES) {
         const vf t = (vf_iota() + (float)i - STRIP / 2.f) / 2;
         const vf gradient = (vf_load(stops + i + 2) - vf_load(stops + i)) / read->grain;
         vf_store(read->gradient + i, gradient);
-        vf_store(read->misfit + i, misfit_of(gradient));
+        vf_store(read->misfit + i, vf_misfit(gradient));
         vf_store(read->usable + i,
                  vf_keep((t <= station->inside) & (t >= -station->outside), vf_splat(1)));
     }
@@ -89,7 +81,7 @@ static void try_width(const strip *read, float sigma, float depth, float *gain)
         vf sum = {0};
         for (int i = 0, at = o + 2 * (LONGEST - half); i <= 2 * half; i++, at += 2) {
             const vf left = vf_load(read->gradient + at) + (lost[i + 1] - lost[i]);
-            sum += vf_load(read->usable + at) * (vf_load(read->misfit + at) - misfit_of(left));
+            sum += vf_load(read->usable + at) * (vf_load(read->misfit + at) - vf_misfit(left));
         }
         vf_store(gain + o, sum);
     }
