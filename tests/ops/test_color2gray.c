@@ -203,6 +203,28 @@ START_TEST(by_default_a_vivid_red_stays_well_off_black)
 }
 END_TEST
 
+/* Red, green, blue and magenta of nearly one lightness. */
+static const double inks[4][3] = {{240, 80, 60}, {40, 170, 60}, {90, 130, 255}, {215, 80, 200}};
+
+/* As broad as a pie's slices, as bars, and as thin as a graph's lines; on white, and on black. */
+START_TEST(by_default_each_colour_of_a_chart_has_its_own_grey)
+{
+    const int breadth = (int[]){50, 15, 2}[_i % 3];
+    calo_image *image = flat_picture(500, 4, 3, CALO_U8, _i < 3);
+    for (int i = 0; i < 4; i++)
+        paint(image, 100 * i + 100, 100 * i + 100 + breadth, inks[i]);
+    const calo_image *grey = grey_of(image, calo_color2gray_defaults());
+    double nearest = INFINITY, faintest = INFINITY;
+    for (int x = 100; x < 500; x += 100) {
+        faintest = fmin(faintest, fabs(lightness_at(grey, x) - lightness_at(grey, 0)));
+        for (int other = 100; other < x; other += 100)
+            nearest = fmin(nearest, fabs(lightness_at(grey, x) - lightness_at(grey, other)));
+    }
+    ck_assert_double_gt(nearest, 11);
+    ck_assert_double_gt(faintest, 25);
+}
+END_TEST
+
 START_TEST(hidden_pixels_do_not_sway_the_fit)
 {
     const calo_image *greys[2];
@@ -286,6 +308,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, by_default_a_gradient_stays_smooth);
     tcase_add_test(tests, by_default_a_gradient_gains_no_step);
     tcase_add_test(tests, by_default_a_vivid_red_stays_well_off_black);
+    tcase_add_loop_test(tests, by_default_each_colour_of_a_chart_has_its_own_grey, 0, 6);
     tcase_add_test(tests, hidden_pixels_do_not_sway_the_fit);
     tcase_add_test(tests, radiance_has_one_look_at_any_scale);
     tcase_add_loop_test(tests, estimates_lock_the_look, 0, CALO_COUNT(fitted));

@@ -17,6 +17,7 @@ typedef enum calo_grey_terms {
 enum {
     CALO_GREY_PAIRS = 16384,
     CALO_GREY_MAX_WEIGHTS = 10,
+    CALO_GREY_MAX_FLATS = 16,
 };
 
 /* Pairs of pixels: each plane has the first of each pair in row 0, and its partner in row 1. */
@@ -65,6 +66,20 @@ calo_grey_step calo_grey_anywhere(int width, int height, uint64_t seed)
 
 /* A step whose two parts are normal, with standard deviation `sigma`. */
 calo_grey_step calo_grey_nearby(float sigma, uint64_t seed) CALO_PER_ISA(calo_grey_nearby);
+
+/* A picture's flat colours, with its paper and ink. */
+typedef struct calo_grey_palette {
+    float flatness; /* the share of what is not grey that they make up */
+    int count;
+    bool on_paper; /* the first colour fills most of the picture */
+    float colour[CALO_GREY_MAX_FLATS][3];
+    float say[CALO_GREY_MAX_FLATS]; /* 1, or less for a mere trace */
+    float colours;                  /* the sum of those */
+} calo_grey_palette;
+
+/* The sample and the palette are in CIELAB. */
+calo_status calo_grey_find_palette(calo_context *ctx, const calo_grey_sample *sample,
+                                   calo_grey_palette *palette) CALO_PER_ISA(calo_grey_find_palette);
 
 #ifdef CALO_ISA_SUFFIX
 #include "core/simd.h"

@@ -6,6 +6,7 @@ simd_sources += files(
   'grey/grundland.c',
   'grey/hue.c',
   'grey/lu.c',
+  'grey/palette.c',
   'grey/plain.c',
 )
 

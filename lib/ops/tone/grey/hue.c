@@ -7,7 +7,8 @@
  *
  * The fit is not the paper's. Two pixels should differ in grey as much as in colour, with either
  * sign, but only until they are plainly apart; what is clearly the lighter must stay so; and every
- * move from the true lightness has a price. */
+ * move from the true lightness has a price. Pairs of pixels count by area, so a chart's thin lines
+ * would only be set off from its paper: each pair of its flat colours is kept apart as well. */
 #include "ops/tone/grey.h"
 
 #include "core/random.h"
@@ -18,6 +19,7 @@ enum {
     SHADING = 1 + 2 * HARMONICS, /* the last weight */
     WEIGHTS,
     VECTORS = CALO_GREY_PAIRS / VF_LANES,
+    FLAT_PAIRS = CALO_GREY_MAX_FLATS * CALO_GREY_MAX_FLATS / 2,
     STARTS = 16,
     ROUGH_STEPS = 20,
     ROUGH_VECTORS = VECTORS / 8,
@@ -42,6 +44,15 @@ static const float slope_price = 0.1f;    /* of half a squared weight */
 static const float near_grey = 4;         /* the chroma below which hue fades out */
 static const float near_share = 0.2f;     /* of pairs that are close together, */
 static const float near_distance = 0.01f; /* at this share of the width plus the height */
+
+/* For flat colours, tuned on synthetic pie, bar and line charts and maps. */
+static const float some_chart = 0.15f, sure_chart = 0.35f; /* of a palette's flatness */
+static const float flat_weight = 0.6f;    /* of each colour's pairs, against all those of pixels */
+static const float widest_spacing = 25;   /* is due between two colours, */
+static const float alike_share = 0.6f;    /* or this much of their distance, */
+static const float crowding_price = 30;   /* and it costs this much to have none */
+static const float flat_firmness = 0.3f;  /* scales the price of their moves */
+static const float flat_discount = 0.65f; /* off all moves, in a wholly flat picture */
 
 /* How many times each term turns with hue; the shading is treated like a first harmonic. */
 static int order_of(int term)
@@ -101,11 +112,12 @@ typedef struct pairs {
     vf lightness[2], terms[2][WEIGHTS];
     vf firmness[2]; /* scales the price of moving each */
     vf distance;
+    vf say, spacing; /* of flat colours: the pair's weight, and the contrast that is its due */
 } pairs;
 
 static pairs describe(const calo_plane lab[3], int i)
 {
-    pairs p;
+    pairs p = {0};
     for (int side = 0; side < 2; side++) {
         p.lightness[side] = vf_at(lab[0], i, side);
         expand(p.lightness[side], vf_at(lab[1], i, side), vf_at(lab[2], i, side), p.terms[side]);
@@ -129,7 +141,26 @@ VF_INLINE void charge(penalty *total, vf price, vf excess, vf rate)
     total->slope += price * slope * rate;
 }
 
-/* For a pair whose greys differ by `difference`. */
+VF_INLINE void charge_reversal(penalty *total, const pairs *p, vf difference)
+{
+    const vf one = vf_splat(1);
+    const vf lead = p->lightness[0] - p->lightness[1], order = vf_with_sign(one, lead);
+    const vf due = vf_at_least(vf_abs(lead) - clearly_lighter, 0);
+    const vf certainty = vf_min(due * (1 / clearly_lighter), one);
+    charge(total, certainty * reversal_price, kept_share * due - order * difference, -order);
+}
+
+/* For two flat colours whose greys differ by `difference`. The square spaces them evenly. */
+VF_INLINE penalty flat_penalty(const pairs *p, vf difference)
+{
+    const vf lack = vf_at_least(1 - vf_abs(difference) / p->spacing, 0);
+    penalty total = {crowding_price * lack * lack,
+                     vf_with_sign(2 * crowding_price * lack / p->spacing, -difference)};
+    charge_reversal(&total, p, difference);
+    return total;
+}
+
+/* The same for two pixels. */
 VF_INLINE penalty pair_penalty(const pairs *p, vf difference)
 {
     const vf one = vf_splat(1), size = vf_abs(difference), sign = vf_with_sign(one, difference);
@@ -140,11 +171,7 @@ VF_INLINE penalty pair_penalty(const pairs *p, vf difference)
     charge(&total, one * merging_price, needed - size, -sign);
     charge(&total, one, size - p->distance, sign);
     charge(&total, one * step_price, size - steepest * p->distance, sign);
-
-    const vf lead = p->lightness[0] - p->lightness[1], order = vf_with_sign(one, lead);
-    const vf due = vf_at_least(vf_abs(lead) - clearly_lighter, 0);
-    const vf certainty = vf_min(due * (1 / clearly_lighter), one);
-    charge(&total, certainty * reversal_price, kept_share * due - order * difference, -order);
+    charge_reversal(&total, p, difference);
     return total;
 }
 
@@ -159,40 +186,52 @@ VF_INLINE penalty move_penalty(vf lightness, vf glowing, vf size, vf price)
 }
 
 typedef struct problem {
-    const pairs *pairs;
-    int count;
-    float price;    /* of moves */
-    float glow;     /* of a unit of chroma */
-    float coloured; /* the share of the picture that is not grey */
+    const pairs *pairs, *flats;
+    int count, flat_count; /* of vectors */
+    float price;           /* of moves */
+    float glow;            /* of a unit of chroma */
+    float coloured;        /* the share of the picture that is not grey */
 } problem;
 
-/* The mean cost of a pair under the weights, and its gradient. */
+/* A cost and its gradient, summed in each lane. */
+typedef struct bill {
+    vf cost, slopes[WEIGHTS];
+} bill;
+
+VF_INLINE void add_pairs(bill *sum, const problem *task, const float *weights, const pairs *p,
+                         bool flat, vf say)
+{
+    move moves[2];
+    for (int side = 0; side < 2; side++)
+        moves[side] = move_of(weights, p->lightness[side], p->terms[side]);
+    const vf difference = p->lightness[0] + moves[0].size - p->lightness[1] - moves[1].size;
+    const penalty both = flat ? flat_penalty(p, difference) : pair_penalty(p, difference);
+    sum->cost += say * both.cost;
+    for (int side = 0; side < 2; side++) {
+        penalty own =
+            move_penalty(p->lightness[side], task->glow * p->terms[side][0], moves[side].size,
+                         task->price * p->firmness[side] * (flat ? flat_firmness : 1));
+        vf slope = say * (own.slope + (side ? -both.slope : both.slope)) * moves[side].slope;
+        sum->cost += say * own.cost;
+        for (int k = 0; k < WEIGHTS; k++)
+            sum->slopes[k] += slope * p->terms[side][k];
+    }
+}
+
+/* The mean cost of a pair under the weights, with that of the flat colours, and its gradient. */
 static float evaluate(problem task, const float *weights, float *gradient)
 {
-    vf cost = {0}, sums[WEIGHTS] = {0};
-    for (const pairs *p = task.pairs; p < task.pairs + task.count; p++) {
-        move moves[2];
-        for (int side = 0; side < 2; side++)
-            moves[side] = move_of(weights, p->lightness[side], p->terms[side]);
-        penalty both =
-            pair_penalty(p, p->lightness[0] + moves[0].size - p->lightness[1] - moves[1].size);
-        cost += both.cost;
-        for (int side = 0; side < 2; side++) {
-            penalty own = move_penalty(p->lightness[side], task.glow * p->terms[side][0],
-                                       moves[side].size, task.price * p->firmness[side]);
-            vf slope = (own.slope + (side ? -both.slope : both.slope)) * moves[side].slope;
-            cost += own.cost;
-            for (int k = 0; k < WEIGHTS; k++)
-                sums[k] += slope * p->terms[side][k];
-        }
-    }
+    bill sum = {0};
+    for (const pairs *p = task.pairs; p < task.pairs + task.count; p++)
+        add_pairs(&sum, &task, weights, p, false, vf_splat(1.0f / (task.count * VF_LANES)));
+    for (const pairs *p = task.flats; p < task.flats + task.flat_count; p++)
+        add_pairs(&sum, &task, weights, p, true, p->say);
     /* Steep turns with hue would bring out noise, and the blocks of a JPEG's colour. */
-    const float share = 1.0f / (task.count * VF_LANES);
-    float total = vf_sum(cost) * share;
+    float total = vf_sum(sum.cost);
     for (int k = 0; k < WEIGHTS; k++) {
         const float stiffness = slope_price * task.coloured * (1 + order_of(k) * order_of(k));
         total += 0.5f * stiffness * weights[k] * weights[k];
-        gradient[k] = vf_sum(sums[k]) * share + stiffness * weights[k];
+        gradient[k] = vf_sum(sum.slopes[k]) + stiffness * weights[k];
     }
     return total;
 }
@@ -257,7 +296,51 @@ static problem pose(const pairs *all, float effect)
     }
     const float hidden = 1 - (vf_sum(shown) + 1) / (vf_sum(wanted) + 1);
     const float price = move_price * (1 - chart_discount * hidden) * (1 - effect) / effect;
-    return (problem){all, VECTORS, price, glow * (1 - hidden), vf_sum(coloured) / CALO_GREY_PAIRS};
+    return (problem){
+        all, NULL, VECTORS, 0, price, glow * (1 - hidden), vf_sum(coloured) / CALO_GREY_PAIRS};
+}
+
+/* Lists each pair of flat colours in `flats`, and gives the number of vectors. The colours share
+ * the range of greys equally, but stay further from the paper, and nearer if they are alike. */
+static int pair_flats(const calo_grey_palette *palette, float weight, pairs *flats)
+{
+    const float even = calo_minf(100 / palette->colours, widest_spacing);
+    float lab[3][2][FLAT_PAIRS] = {0}, say[FLAT_PAIRS] = {0}, spacing[FLAT_PAIRS] = {0};
+    int count = 0;
+    for (int i = 0; i < palette->count; i++)
+        for (int j = 0; j < i; j++, count++) {
+            say[count] = weight * palette->say[i] * palette->say[j] / palette->colours;
+            spacing[count] = j == 0 && palette->on_paper ? plainly_apart : even;
+            for (int c = 0; c < 3; c++) {
+                lab[c][0][count] = palette->colour[i][c];
+                lab[c][1][count] = palette->colour[j][c];
+            }
+        }
+    calo_plane planes[3];
+    for (int c = 0; c < 3; c++)
+        planes[c] = (calo_plane){NULL, (float *)lab[c], FLAT_PAIRS, FLAT_PAIRS, 2};
+    for (int i = 0; i < count; i += VF_LANES, flats++) {
+        *flats = describe(planes, i);
+        flats->say = vf_load(say + i);
+        flats->spacing =
+            vf_at_least(vf_min(vf_load(spacing + i), alike_share * flats->distance), 1);
+    }
+    return calo_pieces(count, VF_LANES);
+}
+
+/* A chart's tones are not worth keeping for their own sake, so its moves are cheaper too, if it has
+ * enough colours to need the room. */
+static void add_chart(problem *task, const calo_grey_palette *palette, pairs *flats)
+{
+    const float chart =
+        calo_clampf((palette->flatness - some_chart) / (sure_chart - some_chart), 0, 1);
+    if (chart == 0)
+        return;
+    task->flats = flats;
+    task->flat_count = pair_flats(palette, flat_weight * chart, flats);
+    const float crowded = calo_clampf(palette->colours - 2, 0, 1);
+    task->price *= 1 - flat_discount * chart * crowded * palette->flatness;
+    task->coloured = calo_maxf(task->coloured, flat_weight * chart / 2);
 }
 
 static calo_status fit(calo_context *ctx, const calo_grey_sample *sample, calo_grey_map *map)
@@ -265,14 +348,18 @@ static calo_status fit(calo_context *ctx, const calo_grey_sample *sample, calo_g
     const float effect = map->params->effect;
     if (effect < 1e-3f)
         return CALO_OK;
-    CALO_SCOPED pairs *all = calo_alloc(ctx, VECTORS, sizeof *all);
+    CALO_SCOPED pairs *all = calo_alloc(ctx, VECTORS + FLAT_PAIRS / VF_LANES, sizeof *all);
     if (!all)
         return CALO_SYSTEM_FAILURE;
     for (int i = 0; i < VECTORS; i++)
         all[i] = describe(sample->colour, i * VF_LANES);
 
+    calo_grey_palette palette;
+    CALO_TRY(calo_grey_find_palette(ctx, sample, &palette));
+
     candidate candidates[STARTS], *best = candidates;
-    const search_job job = {pose(all, effect), candidates};
+    search_job job = {pose(all, effect), candidates};
+    add_chart(&job.task, &palette, all + VECTORS);
     CALO_TRY(calo_tiles(ctx, &(calo_job){1, STARTS, search_tile, &job, .tile_height = 1}));
     for (int start = 1; start < STARTS; start++)
         if (candidates[start].cost < best->cost)
