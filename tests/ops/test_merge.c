@@ -102,7 +102,7 @@ START_TEST(fog_on_film_is_taken_off)
 END_TEST
 
 /* Two fogged frames of the room, of which the brighter takes `seconds`. */
-static calo_frames film_pair(double seconds, double stops)
+static calo_frames film_pair(double seconds, int stops)
 {
     static const calo_image *frames[2];
     calo_image *truth = room(WIDTH, HEIGHT);
@@ -139,7 +139,7 @@ START_TEST(distant_frames_of_fogged_film_keep_every_tone)
     double flattest = INFINITY, above = NAN;
     for (int step = 1; step <= 12; step++) {
         const double stored = fog_of(1) + (1 - fog_of(1)) * camera_response(exp2(-0.5 * step));
-        const double stops = log2(calo_response_at(&response, (stored - black) / (1 - black)));
+        const double stops = log2f(calo_response_at(&response, (stored - black) / (1 - black)));
         flattest = fmin(flattest, above - stops);
         above = stops;
     }
