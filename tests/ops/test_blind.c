@@ -214,6 +214,18 @@ START_TEST(a_defocused_background_is_not_taken_for_a_shake)
                              blurred(sharp, formula(blurs[_i][1]), CALO_LINEAR), 22));
 }
 
+START_TEST(stripes_are_not_taken_for_a_shake_along_them)
+{
+    calo_image *cloth = leaves(192, 1);
+    EACH_PIXEL (cloth, x, y) {
+        const double across = x + 3 * sin(y / 23.0 + x / 41.0);
+        const double stripe = fmod(across + 99, 9) < 4 ? 0.6 : 0.1;
+        set_sample(cloth, x, y, 0, stripe + 0.2 * sample_at(cloth, x, y, 0));
+    }
+    const calo_image *soft = blurred(cloth, formula("gaussian:1.5"), CALO_LINEAR);
+    ck_assert_ptr_null(strstr(deblurred(soft, CALO_DEBLUR_ANY).estimates, "--cause shake"));
+}
+
 START_TEST(a_very_soft_picture_is_not_taken_for_a_shake)
 {
     const calo_image *sharp = leaves(192, 1);
@@ -321,6 +333,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_sharp_subject_keeps_its_defocused_background);
     tcase_add_test(tests, a_soft_subject_keeps_its_blurred_background);
     tcase_add_loop_test(tests, a_defocused_background_is_not_taken_for_a_shake, 0, 3);
+    tcase_add_test(tests, stripes_are_not_taken_for_a_shake_along_them);
     tcase_add_test(tests, a_very_soft_picture_is_not_taken_for_a_shake);
     tcase_add_test(tests, a_shake_is_found_in_front_of_a_defocused_background);
     tcase_add_test(tests, the_shortest_search_stays_in_bounds);

@@ -48,11 +48,11 @@ static float sigma_at(const calo_noisy *noisy, float brightness)
 /* The figures are rounded as they are printed, so that giving them back makes the same picture. */
 static void write_down(const calo_noisy *noisy, float least, calo_deblur_params *params)
 {
-    const double middle = fmax(sigma_at(noisy, 0.5f), least);
+    const double middle = fmaxf(sigma_at(noisy, 0.5f), least);
     params->sigma = round(100 * 255 * fmin(middle, 1)) / 100;
     params->noise_curve.count = CALO_GRAIN_KNOTS;
     for (int i = 0; i < CALO_GRAIN_KNOTS; i++) {
-        const double sigma = fmax(sigma_at(noisy, (float)i / (CALO_GRAIN_KNOTS - 1)), least);
+        const double sigma = fmaxf(sigma_at(noisy, (float)i / (CALO_GRAIN_KNOTS - 1)), least);
         params->noise_curve.values[i] = round(100 * fmin(sigma / middle, CALO_MOST_GRAIN)) / 100;
     }
 }

@@ -19,6 +19,7 @@ static const float most_local = 0.84f, most_gap = 0.085f, most_ringing = 0.12f,
  * picture evenly, and much if not. */
 static const float usual_roundness = 0.5f, imprint_per_roundness = 0.67f;
 static const float least_support = -0.1f, ample_support = 0.2f;
+static const float least_troughs = 0.025f; /* stripes have less */
 /* A rounder kernel is one soft lens. A subject and a background mix to a peak with a skirt. */
 static const float lens_roundness = 0.85f;
 /* How much less clutter stored values must leave to be preferred to light. */
@@ -159,11 +160,12 @@ static calo_status rule_on(calo_context *ctx, const search *s, const calo_image 
     CALO_TRY(calo_image_share(ctx, image, &seen));
     if (best->on_stored)
         calo_image_set_curve(seen, calo_curve_gamma(1));
-    float imprint;
+    calo_imprint imprint;
     CALO_TRY(calo_measure_imprint(ctx, seen, s->survey, best->kernel, &imprint));
     const float roundness = calo_trail_roundness(best->kernel);
-    const float support = imprint - imprint_per_roundness * (roundness - usual_roundness);
-    if (support > (cleans_evenly(verdict) ? least_support : ample_support))
+    const float support = imprint.weakest - imprint_per_roundness * (roundness - usual_roundness);
+    const float needed = cleans_evenly(verdict) ? least_support : ample_support;
+    if (support > needed && imprint.troughs > least_troughs)
         *outcome = SHAKEN;
     else if (cleans_evenly(verdict) && roundness > lens_roundness)
         *outcome = NOT_SHAKEN;

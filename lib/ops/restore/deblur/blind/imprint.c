@@ -3,7 +3,10 @@
  * the blur fills them in, and so does one that is merely soft.
  *
  * Each patch is fitted twice: as a scene behind a lens of any softness, and as the same behind the
- * kernel too. A kernel that is only another soft lens gains nothing by that, though it sharpens. */
+ * kernel too. A kernel that is only another soft lens gains nothing by that, though it sharpens.
+ *
+ * The scene has a level of its own in each of a few directions. Stripes then look like a trail that
+ * runs along them, so the fits are repeated with many directions, where only troughs can gain. */
 #include <stdlib.h>
 
 #include "math/sort.h"
@@ -21,12 +24,15 @@ enum {
     WORST_ONE_IN = 6,
     LOWEST = 2, /* cycles in a patch; above the highest, noise and JPEG decide */
     HIGHEST = 16,
-    DIRECTIONS = 4,
+    FEW_DIRECTIONS = 4,
+    MANY_DIRECTIONS = 32,
     BAND_ROOM = HIGHEST * HIGHEST,
 };
 static const float scene_falloff = 2.5f; /* the power of frequency by which a scene's power falls */
-static const float lens_sigmas[] = {0, 0.011f, 0.017f, 0.025f, 0.036f, 0.052f, 0.078f}; /* sides */
+static const float lens_sigmas[] = {0, 0.011f, 0.017f, 0.025f, 0.036f, 0.052f, 0.078f};
 static const float noise_margin = 3, least_noise = 0.01f; /* the latter of the patch's light */
+/* Of a true shake. It counts as one more patch, so that a blank one or two cannot decide. */
+static const float usual_troughs = 0.1f;
 static const calo_account account = {.error = 0.02f, .noise = 0.7f};
 
 typedef struct place {
@@ -39,7 +45,7 @@ typedef struct imprint_job {
     const calo_edge_survey *survey;
     const calo_fft_plan *fft;
     calo_spectrum blur;
-    float *imprint;
+    calo_imprint *imprint;
 } imprint_job;
 
 static place steepest_in(const calo_edge_survey *survey, calo_rect cells)
@@ -89,12 +95,17 @@ static bool transform_patch(calo_tile *tile, const imprint_job *job, place at,
     return true;
 }
 
+typedef struct fan {
+    int count;
+    calo_band band[MANY_DIRECTIONS];
+} fan;
+
 /* With no `blur`, the kernel lets everything through. */
-static void fill_bands(calo_spectrum seen, const calo_spectrum *blur, calo_band bands[DIRECTIONS])
+static void fill_bands(calo_spectrum seen, const calo_spectrum *blur, fan *bands)
 {
     const float noise = noise_margin * calo_maxf(calo_noise_power(seen), least_noise * least_noise);
-    for (int d = 0; d < DIRECTIONS; d++)
-        bands[d].count = 0;
+    for (int d = 0; d < bands->count; d++)
+        bands->band[d].count = 0;
     for (int v = -HIGHEST; v <= HIGHEST; v++)
         for (int u = v > 0 ? 0 : 1; u <= HIGHEST; u++) {
             const float cycles = hypotf((float)u, (float)v);
@@ -102,13 +113,14 @@ static void fill_bands(calo_spectrum seen, const calo_spectrum *blur, calo_band 
                 continue;
             const float turn = atan2f((float)v, (float)u) / (float)M_PI + 1;
             const int row = (v + seen.height) % seen.height;
-            calo_band *band = &bands[(int)(turn * DIRECTIONS + 0.5f) % DIRECTIONS];
+            calo_band *band = &bands->band[(int)(turn * (float)bands->count + 0.5f) % bands->count];
             band->seen[band->count] = calo_bin_power(calo_spectrum_row(seen, row)[u]) / noise;
             band->kernel[band->count] = blur ? calo_leaked_power(*blur, u, row) : 1;
             band->weight[band->count++] = 1 / cycles;
         }
 }
 
+/* A frequency's weight is also its wavelength, in sides of the patch as `sigma` is. */
 static float misfit_behind_lens(const calo_band *band, float sigma)
 {
     float seen = 0, passed = 0;
@@ -123,28 +135,28 @@ static float misfit_behind_lens(const calo_band *band, float sigma)
 }
 
 /* Behind the lens that suits the patch best. */
-static float least_misfit(const calo_band bands[DIRECTIONS])
+static float least_misfit(const fan *bands)
 {
     float least = INFINITY;
     for (int i = 0; i < CALO_COUNT(lens_sigmas); i++) {
         float sum = 0;
-        for (int d = 0; d < DIRECTIONS; d++)
-            sum += misfit_behind_lens(&bands[d], lens_sigmas[i]);
+        for (int d = 0; d < bands->count; d++)
+            sum += misfit_behind_lens(&bands->band[d], lens_sigmas[i]);
         least = calo_minf(least, sum);
     }
     return least;
 }
 
 /* The logarithm of how many times better a patch fits with the kernel than without. */
-static float gain_in(calo_tile *tile, calo_spectrum seen, calo_spectrum blur)
+static float gain_in(calo_tile *tile, calo_spectrum seen, calo_spectrum blur, int directions)
 {
-    calo_band bands[DIRECTIONS];
-    for (int d = 0; d < DIRECTIONS; d++)
-        bands[d] = calo_band_new(tile, BAND_ROOM);
-    fill_bands(seen, NULL, bands);
-    const float without = least_misfit(bands);
-    fill_bands(seen, &blur, bands);
-    return logf(without / least_misfit(bands));
+    fan bands = {directions};
+    for (int d = 0; d < directions; d++)
+        bands.band[d] = calo_band_new(tile, BAND_ROOM);
+    fill_bands(seen, NULL, &bands);
+    const float without = least_misfit(&bands);
+    fill_bands(seen, &blur, &bands);
+    return logf(without / least_misfit(&bands));
 }
 
 static void imprint_tile(calo_tile *tile, const void *data)
@@ -153,28 +165,34 @@ static void imprint_tile(calo_tile *tile, const void *data)
     const calo_spectrum seen = calo_tile_spectrum(tile, job->blur.width, job->blur.height);
     const size_t mark = calo_tile_mark(tile);
     place places[REGIONS * REGIONS];
-    float gains[MOST_PATCHES];
+    float gains[MOST_PATCHES], troughs = 0;
     int left = list_places(job->survey, seen.width, places), count = 0;
     while (left > 0 && count < MOST_PATCHES) {
         calo_tile_rewind(tile, mark);
         if (!transform_patch(tile, job, places[--left], seen))
             continue;
-        gains[count] = gain_in(tile, seen, job->blur);
-        count += isfinite(gains[count]) != 0;
+        const float gain = gain_in(tile, seen, job->blur, FEW_DIRECTIONS);
+        const float by_troughs = gain_in(tile, seen, job->blur, MANY_DIRECTIONS);
+        if (isfinite(gain + by_troughs)) {
+            gains[count++] = gain;
+            troughs += by_troughs;
+        }
     }
     qsort(gains, count, sizeof *gains, calo_compare_floats);
     const int worst = calo_pieces(count, WORST_ONE_IN);
     for (int i = 0; i < worst; i++)
-        *job->imprint += gains[i] / (float)worst;
+        job->imprint->weakest += gains[i] / (float)worst;
+    job->imprint->troughs = (troughs + usual_troughs) / (float)(count + 1);
 }
 
 calo_status calo_measure_imprint(calo_context *ctx, const calo_image *image,
-                                 const calo_edge_survey *survey, calo_plane kernel, float *imprint)
+                                 const calo_edge_survey *survey, calo_plane kernel,
+                                 calo_imprint *imprint)
 {
     const int reach = calo_maxi(kernel.width, kernel.height);
     const int wanted = calo_maxi(calo_fft_quick_size(KERNELS_IN_SIDE * reach), LEAST_SIDE);
     const int side = calo_patch_side(calo_mini(image->width, image->height), reach, wanted);
-    *imprint = 0;
+    *imprint = (calo_imprint){0, usual_troughs};
     if (side == 0)
         return CALO_OK;
     CALO_SCOPED calo_fft_plan *fft = NULL;

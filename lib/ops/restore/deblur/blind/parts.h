@@ -190,10 +190,15 @@ calo_status calo_judge_kernel(calo_context *ctx, const calo_subject *subject, do
 
 /* imprint.c: whether the picture bears a kernel's mark. */
 
-/* The logarithm of how much better the spectra of patches fit with the kernel than with softness
- * alone, in the patches where that is least. Zero if there are none to go by. */
+/* Logarithms of how much better the spectra of patches fit with the kernel than with softness
+ * alone. */
+typedef struct calo_imprint {
+    float weakest; /* in the patches where that is least; zero if there are none to go by */
+    float troughs; /* on average, when stripes are allowed for */
+} calo_imprint;
+
 calo_status calo_measure_imprint(calo_context *ctx, const calo_image *image,
-                                 const calo_edge_survey *survey, calo_plane kernel, float *imprint)
-    CALO_PER_ISA(calo_measure_imprint);
+                                 const calo_edge_survey *survey, calo_plane kernel,
+                                 calo_imprint *imprint) CALO_PER_ISA(calo_measure_imprint);
 
 #endif
