@@ -1,5 +1,5 @@
 project('calotype', 'c',
-  version: '0.2.0',
+  version: '0.3.0',
   license: 'GPL-3.0-or-later',
   meson_version: '>= 0.63',
   default_options: ['c_std=gnu11', 'buildtype=release', 'warning_level=2'],

@@ -6,6 +6,7 @@ source "$(dirname "$0")/../cli/harness.sh"
 
 shared=$(realpath "$2") static=$(realpath "$3") example=$(realpath "$4")
 headers=$(realpath "$(dirname "$0")/../../lib/include")
+sizes=$(realpath "$(dirname "$0")/sizes.txt")
 includes=(-I"$headers" -I"$(dirname "$shared")/include")
 strict=(-pedantic-errors -Wall -Wextra -Wundef -Wshadow -Werror "${includes[@]}")
 read -ra cc <<<"${CC:-cc}"
@@ -84,6 +85,17 @@ _Static_assert(CALO_VERSION_AT_LEAST($major, $minor, $patch), "this one");
 _Static_assert(CALO_VERSION_AT_LEAST(0, 1, 999), "an earlier one");
 _Static_assert(!CALO_VERSION_AT_LEAST($major, $minor, $patch + 1), "a later one");
 C
+}
+
+test_the_structs_keep_their_sizes_under_one_soname() {
+    holds "$(readelf --dynamic "$shared")" "[$(sed -n 's/^soname //p' "$sizes")]"
+    {
+        echo '#include <calotype/calotype.h>'
+        grep '^calo_' "$sizes" | while read -r name size; do
+            echo "_Static_assert(sizeof(void *) != 8 || sizeof($name) == $size, \"see $sizes\");"
+        done
+    } >sizes.c
+    "${cc[@]}" "${strict[@]}" -std=c11 -fsyntax-only sizes.c
 }
 
 test_the_example_does_what_the_tools_do() {
