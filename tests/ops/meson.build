@@ -3,6 +3,7 @@ suites += [
   'ops/calibrate',
   'ops/group',
   'ops/lens_model',
+  'ops/padding',
   'ops/stack',
   'ops/vignetting',
 ]

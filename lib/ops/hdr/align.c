@@ -107,8 +107,10 @@ static calo_status run(calo_context *ctx, calo_frames frames, const void *untype
     calo_stage(ctx, "warping", 0.8);
     CALO_TRY(calo_result_reserve_frames(ctx, result, frames.count));
     for (int i = 0; i < frames.count; i++) {
-        CALO_TRY(warp_frame(ctx, frames.images[i], &stack.maps[i], area, params->keep_size,
-                            &result->frames[i]));
+        /* With alpha to be had, painted margins become transparent too. */
+        const calo_image *frame = (params->keep_size ? stack.frames : frames).images[i];
+        CALO_TRY(
+            warp_frame(ctx, frame, &stack.maps[i], area, params->keep_size, &result->frames[i]));
         calo_progress(ctx, (i + 1.0) / frames.count);
     }
     return CALO_OK;

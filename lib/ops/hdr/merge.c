@@ -103,7 +103,8 @@ static calo_status run(calo_context *ctx, calo_frames frames, const void *untype
     if (params->ghost_map)
         CALO_TRY(CALO_DISPATCH(calo_bracket_ghost_map)(ctx, bracket, result));
     calo_stage(ctx, "merging", 1);
-    return CALO_DISPATCH(calo_bracket_merge)(ctx, bracket, &result->image);
+    return CALO_DISPATCH(calo_bracket_merge)(ctx, bracket, frames.images[stack.reference],
+                                             &result->image);
 }
 
 const calo_op calo_merge_op = {

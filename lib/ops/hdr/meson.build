@@ -1,6 +1,5 @@
 operations += 'align'
-sources += files('align.c', 'group.c', 'stack.c')
-sources += files('stack.c')
+sources += files('align.c', 'group.c', 'padding.c', 'stack.c')
 
 operations += 'tonemap'
 sources += files('tonemap.c')

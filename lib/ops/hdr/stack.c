@@ -4,6 +4,7 @@
 
 #include "core/text.h"
 #include "math/register.h"
+#include "ops/hdr/padding.h"
 
 const calo_choice calo_alignment_choices[] = {
     {"auto", CALO_ALIGN_HOMOGRAPHY},
@@ -185,6 +186,31 @@ static calo_status register_frames(calo_context *ctx, const preparation *p)
     return walk(ctx, p, reference, start, 1);
 }
 
+typedef struct calo_stack_storage {
+    calo_image *images[CALO_MAX_FRAMES];
+    calo_homography maps[];
+} storage;
+
+static void release_images(void *object)
+{
+    storage *own = object;
+    for (int i = 0; i < CALO_MAX_FRAMES; i++)
+        calo_release(own->images[i]);
+}
+
+static calo_status take_frames(calo_context *ctx, calo_frames frames, calo_stack *stack)
+{
+    storage *own = stack->storage =
+        calo_alloc_object(ctx, sizeof *own + frames.count * sizeof *own->maps, release_images);
+    if (!own)
+        return CALO_SYSTEM_FAILURE;
+    stack->frames = (calo_frames){(const calo_image *const *)own->images, frames.count};
+    stack->maps = own->maps;
+    for (int i = 0; i < frames.count; i++)
+        stack->maps[i] = calo_homography_identity();
+    return calo_clear_padding(ctx, frames, own->images);
+}
+
 calo_status calo_stack_prepare(calo_context *ctx, calo_frames frames, int reference,
                                calo_alignment align, calo_stack *stack)
 {
@@ -205,12 +231,7 @@ calo_status calo_stack_prepare(calo_context *ctx, calo_frames frames, int refere
     CALO_TRY(calo_check_same_size(ctx, frames));
 
     calo_stage(ctx, "aligning", 0.2);
-    stack->frames = frames;
-    stack->maps = calo_alloc(ctx, frames.count, sizeof *stack->maps);
-    if (!stack->maps)
-        return CALO_SYSTEM_FAILURE;
-    for (int i = 0; i < frames.count; i++)
-        stack->maps[i] = calo_homography_identity();
+    CALO_TRY(take_frames(ctx, frames, stack));
     preparation p = {stack, most[align]};
     CALO_TRY(order_frames(ctx, &p));
     stack->reference = reference ? reference - 1 : p.path[(frames.count - 1) / 2];

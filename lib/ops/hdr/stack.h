@@ -13,8 +13,9 @@ enum {
 
 /* Declare it as `CALO_SCOPED calo_stack stack = {0}`. Frames keep their places in the input. */
 typedef struct calo_stack {
+    struct calo_stack_storage *storage;
     calo_homography *maps; /* for each frame, from the reference into it: see calo_block_warp */
-    calo_frames frames;
+    calo_frames frames;    /* those with painted margins have gained alpha: see padding.h */
     int reference;
     int order[CALO_MAX_FRAMES]; /* the frames from dark to bright */
 } calo_stack;

@@ -82,8 +82,10 @@ calo_block calo_frame_load(calo_tile *tile, const calo_image *image, const calo_
 calo_block calo_radiance_of(calo_tile *tile, const calo_bracket *bracket, calo_rect area)
     CALO_PER_ISA(calo_radiance_of);
 
+/* The result has the channels and metadata of `reference`, which is that frame as it was given. */
 calo_status calo_bracket_merge(calo_context *ctx, const calo_bracket *bracket,
-                               calo_image **radiance) CALO_PER_ISA(calo_bracket_merge);
+                               const calo_image *reference, calo_image **radiance)
+    CALO_PER_ISA(calo_bracket_merge);
 
 /* Values fade out of use between these shares of white: a camera's shoulder is its least reliable
  * part, and a hard switch between frames would draw a contour. */

@@ -193,9 +193,8 @@ static void merge_tile(calo_tile *tile, const void *data)
 }
 
 calo_status calo_bracket_merge(calo_context *ctx, const calo_bracket *bracket,
-                               calo_image **radiance)
+                               const calo_image *reference, calo_image **radiance)
 {
-    const calo_image *reference = bracket->frame[bracket->reference].image;
     CALO_TRY(calo_image_like(ctx, reference, (calo_layout){.type = CALO_F32}, radiance));
     calo_image *made = *radiance;
     calo_image_set_curve(made, calo_curve_gamma(1));
