@@ -1,5 +1,6 @@
 #include <calotype/defocus.h>
 
+#include "hidden.h"
 #include "ops/depths.h"
 
 static calo_defocus_params focused(const calo_image *disparity, double x, double y, double blur)
@@ -308,6 +309,18 @@ START_TEST(mistakes_are_named)
     REFUSED(calo_defocus(ctx, image, &params, &result), CALO_BAD_USAGE, "give one");
 }
 
+START_TEST(a_map_may_hide_any_colour)
+{
+    const calo_image *image = noise_picture(60, 40, 3, CALO_U8, 1);
+    const calo_image *map = flat_picture(60, 40, 3, CALO_U8, 0.5);
+    const calo_image *over_black =
+        defocused(image, focused(with_clear_corner(map, 45, 0), 50, 30, 3));
+    const calo_image *over_magenta =
+        defocused(image, focused(with_clear_corner(map, 45, 1), 50, 30, 3));
+    ck_assert_double_eq(worst_error(over_black, over_magenta), 0);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_point_becomes_an_even_disc_of_the_same_light, 0,
@@ -329,4 +342,5 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, any_size_and_type_is_taken, 0, 12);
     tcase_add_test(tests, options_without_effect_get_a_notice);
     tcase_add_test(tests, mistakes_are_named);
+    tcase_add_test(tests, a_map_may_hide_any_colour);
 }

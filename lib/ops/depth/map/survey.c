@@ -69,7 +69,7 @@ static void take_probes(const calo_image *file, survey *s)
             const double u = (i + 0.5) / across, v = (j + 0.5) / down;
             const int x = (int)((i + fmod(j * 0.618034, 1)) / across * file->width);
             const int y = (int)(v * file->height);
-            s->coloured += is_coloured(file, x, y);
+            s->coloured += !isnan(depth_at(file, x, y)) && is_coloured(file, x, y);
             s->probes[s->count++] =
                 (probe){depth_at(file, x, y), depth_at(file, x + 1, y), depth_at(file, x, y + 1),
                         (float)(v - 0.5 + 0.25 - fabs(u - 0.5))};
