@@ -2,6 +2,7 @@
 
 #include "core/space.h"
 #include "hairy.h"
+#include "hidden.h"
 #include "support/light.h"
 
 static calo_image *background(const calo_image *subject, calo_background_params params)
@@ -141,6 +142,22 @@ static calo_image *cutout_of(const calo_image *photo, bool wiped)
     return cutout;
 }
 
+START_TEST(a_clear_corner_stays_clear_and_lends_the_blur_no_colour)
+{
+    const calo_image *grey = flat_picture(WIDTH, HEIGHT, 3, CALO_U16, 0.5);
+    const calo_image *photo = with_clear_corner(grey, 90, 1);
+    calo_background_params params = calo_background_defaults();
+    params.blur = _i < 2 ? 3 : 12;
+    params.mask = grey_like(photo, hair_alpha);
+    params.picture = _i % 2 ? photo : NULL;
+    const calo_image *result = background(photo, params);
+    ck_assert_int_eq(result->channels, 4);
+    ck_assert_double_lt(sample_at(result, 0, 0, 3), 0.001);
+    ck_assert_double_gt(sample_at(result, WIDTH - 1, HEIGHT - 1, 3), 0.999);
+    ck_assert_double_lt(worst_visible_error(result, grey), 0.01);
+}
+END_TEST
+
 START_TEST(the_blurred_background_has_no_halo)
 {
     const calo_image *photo = head_before(wall, WIDTH, HEIGHT, CALO_U16);
@@ -257,6 +274,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_colour_is_brought_to_the_subjects_space);
     tcase_add_test(tests, a_picture_covers_the_frame_from_its_middle);
     tcase_add_loop_test(tests, a_large_subject_is_fitted_and_stands_on_the_bottom_edge, 0, 2);
+    tcase_add_loop_test(tests, a_clear_corner_stays_clear_and_lends_the_blur_no_colour, 0, 4);
     tcase_add_loop_test(tests, the_blurred_background_has_no_halo, 0, 6);
     tcase_add_loop_test(tests, an_edge_is_blurred_by_the_sigma, 0, 2);
     tcase_add_test(tests, a_mask_leaves_no_fringe_of_the_old_background);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "hairy.h"
+#include "hidden.h"
 #include "math/linear.h"
 
 static calo_image *photo_of_head(void)
@@ -419,6 +420,16 @@ START_TEST(refuses_what_does_not_mark_a_subject)
 }
 END_TEST
 
+START_TEST(hidden_colours_have_no_effect)
+{
+    const calo_image *photo = photo_of_head();
+    const calo_matte_params params = with_trimap(photo);
+    const calo_image *over_black = matte(with_clear_corner(photo, 150, 0), params);
+    const calo_image *over_magenta = matte(with_clear_corner(photo, 150, 1), params);
+    ck_assert_double_eq(worst_error(over_black, over_magenta), 0);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, finds_hair_better_than_closed_form);
@@ -438,4 +449,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, radiance_is_matted_alike_at_any_scale);
     tcase_add_test(tests, memory_does_not_follow_a_large_unknown_region);
     tcase_add_test(tests, refuses_what_does_not_mark_a_subject);
+    tcase_add_test(tests, hidden_colours_have_no_effect);
 }

@@ -1,6 +1,7 @@
 #include <calotype/gradient.h>
 
 #include "core/numeric.h"
+#include "hidden.h"
 #include "math/direct_solve.h"
 
 /* Of the target; wide and tall enough for several of the solver's patches. */
@@ -256,6 +257,27 @@ START_TEST(alpha_is_a_mask_and_what_it_hides_has_no_effect)
 }
 END_TEST
 
+START_TEST(what_the_targets_alpha_hides_has_no_effect)
+{
+    const calo_image *rgb = texture(WIDTH, HEIGHT, 3, CALO_U16, 1);
+    const calo_poisson_params params = any_edit(_i, rgb);
+    const calo_image *over_black = edited(with_clear_corner(rgb, 70, 0), params);
+    const calo_image *over_magenta = edited(with_clear_corner(rgb, 70, 1), params);
+    ck_assert_double_eq(worst_visible_error(over_black, over_magenta), 0);
+    ck_assert_double_eq(sample_at(over_magenta, 0, 0, 0), 1);
+}
+END_TEST
+
+START_TEST(a_fill_beside_a_clear_corner_takes_the_visible_colour)
+{
+    const calo_image *grey = flat_picture(WIDTH, HEIGHT, 3, (calo_type)(CALO_U8 + _i), 0.6);
+    const calo_image *out =
+        edited(with_clear_corner(grey, 70, 0),
+               edit_of(CALO_POISSON_FILL, NULL, blot(WIDTH, HEIGHT, 1, CALO_U8), 0, 0));
+    ck_assert_double_lt(worst_visible_error(out, grey), 1e-3);
+}
+END_TEST
+
 START_TEST(a_source_without_a_mask_is_cloned_whole)
 {
     calo_image *target = texture(WIDTH, HEIGHT, 3, CALO_U16, 1);
@@ -406,6 +428,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, wild_samples_do_not_flood_the_region, 0, REGION_METHODS);
     tcase_add_loop_test(tests, any_form_of_mask_gives_the_same_clone, 0, 12);
     tcase_add_test(tests, alpha_is_a_mask_and_what_it_hides_has_no_effect);
+    tcase_add_loop_test(tests, what_the_targets_alpha_hides_has_no_effect, 0, REGION_METHODS);
+    tcase_add_loop_test(tests, a_fill_beside_a_clear_corner_takes_the_visible_colour, 0, 3);
     tcase_add_test(tests, a_source_without_a_mask_is_cloned_whole);
     tcase_add_test(tests, flattening_keeps_the_edge_and_loses_the_texture);
     tcase_add_loop_test(tests, flattening_keeps_broad_shading_unless_told_not_to, 0, 2);

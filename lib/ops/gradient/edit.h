@@ -12,7 +12,8 @@
 
 typedef struct calo_edit {
     calo_poisson_params params; /* the method is not CALO_POISSON_AUTO */
-    const calo_image *target;   /* gives the values around the region */
+    const calo_image *canvas;   /* what the region is pasted on */
+    const calo_image *target;   /* gives the values around it; its hidden colours may differ */
     const calo_image *guide;    /* gives the gradients: the source, or the picture being edited */
     int guide_x, guide_y;       /* where its top left lies on the target */
     calo_domain region;

@@ -164,6 +164,11 @@ static void slope_tile(calo_tile *tile, const void *data)
 {
     const calo_edit *edit = data;
     calo_plane inside = calo_domain_load(tile, edit->region, tile->area);
+    if (calo_has_alpha(edit->target)) {
+        const calo_plane alpha = calo_block_load(tile, (calo_view){edit->target}, tile->area).alpha;
+        CALO_EACH_VECTOR (x, y, alpha)
+            vf_put(inside, x, y, vf_at(inside, x, y) * vf_at(alpha, x, y));
+    }
     accumulate(tile, slopes_in(tile, edit, tile->area), inside);
 }
 

@@ -6,6 +6,7 @@
 #include "ops/gradient/rebuild.h"
 #include "ops/gradient/region.h"
 #include "ops/gradient/tiling.h"
+#include "ops/layer/holes.h"
 
 #define AT(field) offsetof(calo_poisson_params, field)
 
@@ -94,7 +95,7 @@ static calo_status make_tile(calo_context *ctx, calo_edit *edit, calo_result *re
     }
     CALO_SCOPED calo_image *interior = NULL;
     CALO_TRY(calo_region_whole(ctx, picture->width - 2, picture->height - 2, &interior));
-    edit->target = framed;
+    edit->canvas = edit->target = framed;
     edit->region = (calo_domain){picture->width, picture->height, interior, 1, 1};
     return CALO_DISPATCH(calo_rebuild)(ctx, edit, result);
 }
@@ -102,16 +103,18 @@ static calo_status make_tile(calo_context *ctx, calo_edit *edit, calo_result *re
 static calo_status run(calo_context *ctx, calo_frames inputs, const void *given,
                        calo_result *result)
 {
-    const calo_image *target = inputs.images[0];
-    calo_edit edit = {with_method(given), target, target};
+    const calo_image *canvas = inputs.images[0];
+    calo_edit edit = {with_method(given), canvas, canvas, canvas};
     calo_poisson_params *params = &edit.params;
     if (params->method != ((const calo_poisson_params *)given)->method)
         calo_estimated(result, "--method %s", calo_param_choice(&table[0], params));
     if (params->method == CALO_POISSON_TILE)
         return make_tile(ctx, &edit, result);
 
-    if (params->source)
-        edit.guide = params->source;
+    CALO_SCOPED calo_image *target = NULL;
+    CALO_TRY(CALO_DISPATCH(calo_replace_hidden)(ctx, canvas, &target));
+    edit.target = target;
+    edit.guide = params->source ? params->source : target;
     if (params->at.count) {
         edit.guide_x = (int)lround(params->at.values[0]);
         edit.guide_y = (int)lround(params->at.values[1]);

@@ -83,7 +83,7 @@ static void paste_tile(calo_tile *tile, const void *data)
     const calo_edit *edit = job->edit;
     const calo_rect area = tile->area;
     calo_block guide = calo_guide_load(tile, edit, area);
-    calo_block out = calo_block_load(tile, (calo_view){edit->target}, area);
+    calo_block out = calo_block_load(tile, (calo_view){edit->canvas}, area);
     calo_plane inside = calo_domain_load(tile, edit->region, area);
     for (int c = 0; c < edit->channels; c++) {
         calo_plane value = calo_field_part(job->fields[c], area);
@@ -153,7 +153,7 @@ calo_status calo_rebuild(calo_context *ctx, calo_edit *edit, calo_result *result
         calo_patches_run(ctx, patches, (calo_job){.run = right_side_tile, job, .progress = true}));
 
     calo_stage(ctx, "copy", 0.1);
-    CALO_TRY(calo_image_copy(ctx, edit->target, 0, &result->image));
+    CALO_TRY(calo_image_copy(ctx, edit->canvas, 0, &result->image));
     job->out = result->image;
 
     calo_stage(ctx, "solve", 0.5);

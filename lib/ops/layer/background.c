@@ -8,6 +8,7 @@
 #include "ops/layer/background/parts.h"
 #include "ops/layer/colour.h"
 #include "ops/layer/fit.h"
+#include "ops/layer/holes.h"
 #include "ops/layer/unmix.h"
 
 #define AT(field) offsetof(calo_background_params, field)
@@ -148,6 +149,14 @@ static calo_status holds_subject(calo_context *ctx, const calo_background_params
     return CALO_OK;
 }
 
+/* Whether the background has alpha. A cut-out's own only tells the subject from what is behind it.
+ */
+static bool has_gaps(const calo_background_params *params, const calo_image *input)
+{
+    return params->picture ? calo_has_alpha(params->picture)
+                           : params->mask && calo_has_alpha(input);
+}
+
 /* Sets the picture's layer, which `*held` keeps alive. */
 static calo_status prepare_picture(calo_context *ctx, const calo_background_params *params,
                                    const calo_image *picture, const calo_image *cutout,
@@ -159,7 +168,8 @@ static calo_status prepare_picture(calo_context *ctx, const calo_background_para
     layers->factor = own ? (int)fmax(1, fmin(params->blur / plate_sigma, 64)) : 1;
     layers->blur = (float)params->blur / (float)layers->factor;
     if (own) {
-        CALO_TRY(CALO_DISPATCH(calo_clean_plate)(ctx, picture, cutout, layers->factor, held));
+        CALO_TRY(CALO_DISPATCH(calo_clean_plate)(ctx, picture, cutout, layers->factor,
+                                                 has_gaps(params, picture), held));
     } else {
         const double scale =
             fmax((double)frame->width / picture->width, (double)frame->height / picture->height);
@@ -217,7 +227,7 @@ static calo_status new_result(calo_context *ctx, const calo_background_params *p
 {
     const float *colour = layers->colour;
     const bool tinted = colour[0] != colour[1] || colour[0] != colour[2];
-    const bool alpha = !layers->coloured && params->picture && calo_has_alpha(params->picture);
+    const bool alpha = !layers->coloured && has_gaps(params, input);
     const int channels = (tinted ? 3 : calo_colours(input)) + alpha;
     return calo_image_like(ctx, input, (calo_layout){frame->width, frame->height, channels}, image);
 }
@@ -236,7 +246,10 @@ static calo_status check(calo_context *ctx, const void *untyped)
 static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, calo_result *result)
 {
     const calo_background_params *params = data;
-    const calo_image *input = inputs.images[0];
+    CALO_SCOPED calo_image *shown = NULL;
+    if (params->mask)
+        CALO_TRY(CALO_DISPATCH(calo_replace_hidden)(ctx, inputs.images[0], &shown));
+    const calo_image *input = shown ? shown : inputs.images[0];
     calo_composition layers = {.gain = {1, 1, 1}};
     CALO_TRY(read_plain_colour(ctx, params, input, &layers));
     const calo_image *frame = params->frame == CALO_FRAME_PICTURE ? params->picture : input;

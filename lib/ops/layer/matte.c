@@ -7,6 +7,7 @@
 #include "ops/idle.h"
 #include "ops/layer/colour.h"
 #include "ops/layer/fit.h"
+#include "ops/layer/holes.h"
 #include "ops/layer/matte/hints.h"
 #include "ops/layer/matte/key.h"
 #include "ops/layer/matte/level.h"
@@ -199,13 +200,13 @@ static calo_status make_trimap(calo_context *ctx, const calo_matte_params *param
 }
 
 static calo_status find_alpha(calo_context *ctx, const calo_matte_params *params,
-                              const calo_image *picture, calo_screen *screen, calo_result *result,
-                              calo_image **alpha)
+                              const calo_image *picture, const calo_image *shown,
+                              calo_screen *screen, calo_result *result, calo_image **alpha)
 {
     calo_stage(ctx, "trimap", 0.05);
     CALO_SCOPED calo_image *guide = NULL;
     CALO_SCOPED calo_image *trimap = NULL;
-    CALO_TRY(CALO_DISPATCH(calo_matte_guide)(ctx, picture, &guide));
+    CALO_TRY(CALO_DISPATCH(calo_matte_guide)(ctx, shown, &guide));
     CALO_TRY(calo_mask_new(ctx, picture->width, picture->height, CALO_U8, &trimap));
     const calo_matte_level level = {guide,     trimap, NULL, params->method, (float)params->epsilon,
                                     .share = 1};
@@ -238,9 +239,11 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, 
     const calo_matte_params *params = data;
     const calo_image *picture = inputs.images[0];
     CALO_TRY(check_hints(ctx, params, picture));
+    CALO_SCOPED calo_image *shown = NULL;
+    CALO_TRY(CALO_DISPATCH(calo_replace_hidden)(ctx, picture, &shown));
     calo_screen screen = {0};
     CALO_SCOPED calo_image *alpha = NULL;
-    CALO_TRY(find_alpha(ctx, params, picture, &screen, result, &alpha));
+    CALO_TRY(find_alpha(ctx, params, picture, shown, &screen, result, &alpha));
 
     calo_stage(ctx, "colours", 0.1);
     if (params->emit == CALO_MATTE_ALPHA) {
@@ -253,7 +256,7 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, 
         const calo_layout layout = {.channels = calo_colours(picture) + 1};
         CALO_TRY(calo_image_like(ctx, picture, layout, &result->image));
     }
-    CALO_TRY(CALO_DISPATCH(calo_unmix)(ctx, picture, alpha, result->image));
+    CALO_TRY(CALO_DISPATCH(calo_unmix)(ctx, shown, alpha, result->image));
     if (params->key && params->emit == CALO_MATTE_CUTOUT && params->spill > 0)
         return CALO_DISPATCH(calo_remove_spill)(ctx, &screen, (float)params->spill, result->image);
     return CALO_OK;

@@ -1,5 +1,5 @@
 sources += files('colour.c', 'fit.c')
-simd_sources += files('unmix.c')
+simd_sources += files('holes.c', 'unmix.c')
 
 operations += 'matte'
 sources += files('matte.c')

@@ -18,11 +18,12 @@ calo_status calo_compare_with_cutout(calo_context *ctx, const calo_image *photog
 calo_status calo_find_light(calo_context *ctx, const calo_image *picture, float light[3])
     CALO_PER_ISA(calo_find_light);
 
-/* A new opaque picture: the photograph, with the cut-out's place filled in from around it. It is
- * `factor` times smaller, as from calo_shrink, and holds light. */
+/* A new picture: the photograph, with the cut-out's place filled in from around it. It is
+ * `factor` times smaller, as from calo_shrink, and holds light. It is opaque, unless `has_gaps`:
+ * then it has the photograph's alpha, and owes nothing to the colours that this hides. */
 calo_status calo_clean_plate(calo_context *ctx, const calo_image *photograph,
-                             const calo_image *cutout, int factor, calo_image **plate)
-    CALO_PER_ISA(calo_clean_plate);
+                             const calo_image *cutout, int factor, bool has_gaps,
+                             calo_image **plate) CALO_PER_ISA(calo_clean_plate);
 
 /* The layers, from the front. */
 typedef struct calo_composition {

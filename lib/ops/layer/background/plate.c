@@ -1,9 +1,9 @@
 /* A blur of the whole photograph would spread the subject around itself as a halo. So the subject
- * and a margin are cut away first, and the hole is filled by the pull and push of Gortler et al.,
- * "The lumigraph" (1996): what each size lacks comes from the next smaller one. */
+ * and a margin are cut away first, and the hole is filled from around it. */
 #include "math/blur.h"
 #include "math/shrink.h"
 #include "ops/layer/background/parts.h"
+#include "ops/layer/holes.h"
 #include "ops/layer/tile.h"
 
 /* An alpha is seldom exact, so a pixel counts as background only where a blur of it is below
@@ -13,12 +13,10 @@ static const float margin_share = 1 / 500.f, least_margin = 1.5f, trace = 0.04f;
 /* Where the subject leaves no background at all, its own colours have to serve. */
 static const float last_resort = 1e-9f;
 
-/* A sample needs this much of its area known to do without the smaller sizes. */
-static const float enough = 0.5f;
-
 typedef struct plating {
     const calo_image *photograph, *cutout, *plate;
     int factor;
+    bool has_gaps;        /* where the photograph is clear, there is no background either */
     calo_gaussian margin; /* in the plate's pixels */
     calo_plane cover;     /* the cut-out's alpha at the plate's size */
 } plating;
@@ -34,11 +32,12 @@ static void shrink_tile(calo_tile *tile, const void *data)
     const calo_rect source = source_of(job, tile->area);
     const calo_block cutout = calo_block_load(tile, (calo_view){job->cutout}, source);
     calo_shrink_plane(tile, cutout.alpha, job->factor, calo_plane_crop(job->cover, tile->area));
-    const calo_block large =
-        calo_block_load(tile, (calo_view){job->photograph, CALO_LINEAR}, source);
-    const calo_block small = calo_block_new(tile, tile->area, large.colours, false);
-    for (int c = 0; c < large.colours; c++)
-        calo_shrink_plane(tile, large.colour[c], job->factor, small.colour[c]);
+    const calo_view light = {job->photograph, job->has_gaps ? CALO_PREMULTIPLIED : CALO_LINEAR};
+    calo_block large = calo_block_load(tile, light, source);
+    calo_block small = calo_block_new(tile, tile->area, large.colours, job->has_gaps);
+    for (int c = 0; c < large.colours + job->has_gaps; c++)
+        calo_shrink_plane(tile, *calo_block_channel(&large, c), job->factor,
+                          *calo_block_channel(&small, c));
     calo_block_store(tile, (calo_view){job->plate}, &small);
 }
 
@@ -46,51 +45,33 @@ static void cut_tile(calo_tile *tile, const void *data)
 {
     const plating *job = data;
     const calo_block block = calo_block_load(tile, (calo_view){job->plate}, tile->area);
+    const calo_plane near = calo_tile_plane(tile, block.area.width, block.area.height);
     const calo_rect around = calo_rect_grow(tile->area, job->margin.radius);
     calo_blur_tile(tile, calo_tile_window(tile, job->cover, around, CALO_MIRROR), &job->margin,
-                   block.alpha);
+                   near);
     CALO_EACH_VECTOR (x, y, block.area) {
-        const vf known = vf_smoothstep(vf_at(block.alpha, x, y), trace, trace / 4) + last_resort;
-        vf_put(block.alpha, x, y, known);
+        const vf known = vf_smoothstep(vf_at(near, x, y), trace, trace / 4) + last_resort;
+        vf_put(block.alpha, x, y, known * vf_at(block.alpha, x, y));
         for (int c = 0; c < block.colours; c++)
             vf_put(block.colour[c], x, y, known * vf_at(block.colour[c], x, y));
     }
     calo_block_store(tile, (calo_view){job->plate}, &block);
 }
 
-/* The data is a size with premultiplied colours, and the finished one above it, or NULL. */
-static void push_tile(calo_tile *tile, const void *data)
+/* Once it is filled, the plate is made as clear as the photograph. */
+static void clear_tile(calo_tile *tile, const void *data)
 {
-    const calo_image *const *sizes = data;
-    calo_block block = calo_block_load(tile, (calo_view){sizes[0]}, tile->area);
-    const calo_block above =
-        sizes[1] ? load_enlarged(tile, (calo_view){sizes[1]}, 2, tile->area) : block;
-    CALO_EACH_VECTOR (x, y, block.area) {
-        const vf known = vf_at(block.alpha, x, y),
-                 whole = sizes[1] ? vf_at_least(known, enough) : known;
-        for (int c = 0; c < block.colours; c++)
-            vf_put(block.colour[c], x, y,
-                   (vf_at(block.colour[c], x, y) + (whole - known) * vf_at(above.colour[c], x, y)) /
-                       whole);
-    }
-    block.alpha.data = NULL;
-    calo_block_store(tile, (calo_view){sizes[0]}, &block);
-}
-
-static calo_status fill_holes(calo_context *ctx, const calo_image *plate)
-{
-    CALO_SCOPED calo_image *half = NULL;
-    if (plate->width > 1 || plate->height > 1) {
-        CALO_TRY(calo_shrink(ctx, (calo_view){plate}, 2, &half));
-        CALO_TRY(fill_holes(ctx, half));
-    }
-    const calo_image *sizes[] = {plate, half};
-    return calo_tiles(ctx, &(calo_job){plate->width, plate->height, push_tile, sizes,
-                                       CALO_BLUR_TILE_WIDTH, CALO_BLUR_TILE_HEIGHT});
+    const plating *job = data;
+    const calo_block large =
+        calo_block_load(tile, (calo_view){job->photograph}, source_of(job, tile->area));
+    const calo_block small = calo_block_load(tile, (calo_view){job->plate}, tile->area);
+    calo_shrink_plane(tile, large.alpha, job->factor, small.alpha);
+    calo_block_store(tile, (calo_view){job->plate}, &small);
 }
 
 calo_status calo_clean_plate(calo_context *ctx, const calo_image *photograph,
-                             const calo_image *cutout, int factor, calo_image **plate)
+                             const calo_image *cutout, int factor, bool has_gaps,
+                             calo_image **plate)
 {
     calo_job shrinking = calo_shrink_job(cutout->width, cutout->height, factor);
     const int width = shrinking.width, height = shrinking.height;
@@ -99,11 +80,14 @@ calo_status calo_clean_plate(calo_context *ctx, const calo_image *photograph,
     CALO_TRY(calo_plane_new(ctx, width, height, &cover));
     const float margin = calo_clampf(margin_share * sqrtf((float)width * (float)height),
                                      least_margin, CALO_GAUSSIAN_MAX_SIGMA);
-    const plating job = {photograph, cutout, *plate, factor, calo_gaussian_of(margin), cover};
+    const plating job = {photograph, cutout, *plate, factor, has_gaps, calo_gaussian_of(margin),
+                         cover};
     shrinking.run = shrink_tile;
     shrinking.data = &job;
     CALO_TRY(calo_tiles(ctx, &shrinking));
     CALO_TRY(calo_tiles(ctx, &(calo_job){width, height, cut_tile, &job, CALO_BLUR_TILE_WIDTH,
                                          CALO_BLUR_TILE_HEIGHT}));
-    return fill_holes(ctx, *plate);
+    CALO_TRY(calo_fill_holes(ctx, *plate));
+    shrinking.run = clear_tile;
+    return has_gaps ? calo_tiles(ctx, &shrinking) : CALO_OK;
 }
