@@ -4,7 +4,6 @@
 #include "ops/hdr/padding.h"
 #include "support/bracket.h"
 #include "support/degraded.h"
-#include "support/terrain.h"
 
 enum {
     WIDTH = 240,
@@ -146,49 +145,6 @@ START_TEST(align_makes_paint_transparent_only_if_it_adds_alpha)
 }
 END_TEST
 
-/* A dark reference and a brighter frame, which misses a margin of it if the camera moved. */
-enum {
-    MISSED = 12
-};
-
-static calo_image *merged_over(const calo_image *reference, double dx)
-{
-    const calo_image *frames[] = {reference, terrain_frame((terrain_view){.stops = -1, .dx = dx})};
-    return picture_of(&calo_merge_op, (calo_frames){frames, 2});
-}
-
-static double share_of(const calo_image *image, int x, int y, int c)
-{
-    double sum = 1e-9;
-    for (int i = 0; i < 3; i++)
-        sum += sample_at(image, x, y, i);
-    return sample_at(image, x, y, c) / sum;
-}
-
-START_TEST(a_margin_that_brighter_frames_miss_is_not_speckled)
-{
-    const calo_image *dark = terrain_frame((terrain_view){.stops = -5});
-    const calo_image *still = merged_over(dark, 0),
-                     *held = merged_over(dark, _i ? MISSED : -MISSED);
-    const int left = _i ? held->width - MISSED : 0;
-    double error = 0;
-    for (int y = 0; y < held->height; y++)
-        for (int x = left; x < left + MISSED; x++)
-            error += fabs(share_of(held, x, y, 0) - share_of(still, x, y, 0));
-    ck_assert_double_lt(error / (MISSED * held->height), 0.02);
-}
-END_TEST
-
-START_TEST(what_the_reference_shows_in_such_a_margin_stays)
-{
-    calo_image *dark = terrain_frame((terrain_view){.stops = -5});
-    for (int y = 100; y < 106; y++)
-        for (int x = 2; x < 8; x++)
-            set_sample(dark, x, y, 2, 0.4);
-    ck_assert_double_gt(share_of(merged_over(dark, -MISSED), 5, 103, 2), 0.7);
-}
-END_TEST
-
 void add_tests(TCase *tests)
 {
     const int count = CALO_COUNT(paddings);
@@ -197,6 +153,4 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, shadows_and_skies_are_no_padding);
     tcase_add_loop_test(tests, the_other_frames_fill_a_padded_reference, 0, 2 * count);
     tcase_add_loop_test(tests, align_makes_paint_transparent_only_if_it_adds_alpha, 0, 2);
-    tcase_add_loop_test(tests, a_margin_that_brighter_frames_miss_is_not_speckled, 0, 2);
-    tcase_add_test(tests, what_the_reference_shows_in_such_a_margin_stays);
 }

@@ -3,7 +3,6 @@
  * noise over a floor, that weight is time^2 / (signal + floor). A pixel's colours share one weight,
  * so that its hue never comes from a mix of frames. */
 #include "core/simd.h"
-#include "math/resample.h"
 #include "math/shrink.h"
 #include "ops/hdr/bracket/bracket.h"
 
@@ -15,17 +14,11 @@ static const float noise_floor = 0.005f;
  * all are clipped, the darkest says most. */
 static const float doubted_weight = 1e-4f, clipped_weight = 1e-9f;
 
-/* How far JPEG's noise moves a faint pixel's grey and its colours, as shares of the faint light.
- * Set by eye on real brackets, shifted as if held by hand. */
-static const float grey_noise = 0.15f, colour_noise = 0.6f;
-
 typedef struct merging {
     calo_block sum;
     calo_plane weight;
-    calo_plane least;   /* where the reference is clipped, what clipped frames vouch for; else 0 */
-    calo_plane seen;    /* 1 where a trusted frame is not clipped, or is the darkest */
-    calo_plane longest; /* the time of the brightest frame that reaches here; 0 once mended */
-    bool has_margins;   /* some frame may not reach everywhere */
+    calo_plane least; /* where the reference is clipped, what clipped frames vouch for; else 0 */
+    calo_plane seen;  /* 1 where a trusted frame is not clipped, or is the darkest */
 } merging;
 
 /* Clips the block at white, and gives how far each pixel is from that: 1 safely, 0 clipped. */
@@ -68,7 +61,6 @@ static void add_frame(calo_tile *tile, const calo_bracket *bracket, const calo_e
     calo_plane fade = fade_near_white(tile, &block, bracket->response.levels.white), trusts = {0};
     for (int c = 0; c < colours; c++)
         calo_plane_decode(block.colour[c], &bracket->curve[c]);
-    m->has_margins |= block.alpha.data != NULL;
     if (calo_has_ghosts(bracket, frame, area))
         trusts = calo_enlarged(tile, frame->trust, bracket->factor, area);
 
@@ -94,7 +86,6 @@ static void add_frame(calo_tile *tile, const calo_bracket *bracket, const calo_e
             add_to(m->sum.colour[c], x, y, weight * to_radiance * light[c]);
         if (m->sum.alpha.data)
             raise_to(m->sum.alpha, x, y, alpha);
-        raise_to(m->longest, x, y, vf_keep(alpha > 0.5f, vf_splat(frame->time)));
 
         vi vouches = (sound < 0.5f) & (trust * alpha > 0.5f) & ((least > 0) | -(int)is_reference);
         raise_to(m->least, x, y, vf_keep(vouches, 0.9f * signal * to_radiance));
@@ -132,48 +123,6 @@ static void bridge_gap(calo_tile *tile, const calo_bracket *bracket, const calo_
     }
 }
 
-VF_INLINE vf towards(vf from, vf to, vf most)
-{
-    return vf_max(vf_min(to, from + most), from - most);
-}
-
-/* The brighter frames of a hand-held bracket miss a margin of the reference, whose shadows would
- * stand there as a band of coloured noise. So the first frame that is over a stop brighter than
- * those at hand is mirrored into it, and followed as far as noise explains the difference. */
-static void mend_margin(calo_tile *tile, const calo_bracket *bracket, const calo_exposure *frame,
-                        const merging *m)
-{
-    const int colours = bracket->colours;
-    const float faint_light = calo_response_at(&bracket->response, calo_faint_value(frame - 1));
-    calo_plane cover;
-    calo_block mirror = calo_block_warp(tile, (calo_view){frame->image}, frame->map, m->sum.area,
-                                        CALO_BICUBIC, &cover);
-    if (!cover.data)
-        return;
-    for (int c = 0; c < colours; c++)
-        calo_plane_decode(mirror.colour[c], &bracket->curve[c]);
-    CALO_EACH_VECTOR (x, y, cover) {
-        vf longest = vf_at(m->longest, x, y), faint = faint_light / longest;
-        vi due = (vf_at(cover, x, y) <= 0.5f) & (longest > 0) & (2 * longest < frame->time);
-        vf light[3], grey = {0}, mirrored = {0};
-        for (int c = 0; c < colours; c++) {
-            light[c] = vf_at_least(vf_at(mirror.colour[c], x, y), 1e-6f) / frame->time;
-            grey += vf_at(m->sum.colour[c], x, y) * (1 / (float)colours);
-            mirrored += light[c] * (1 / (float)colours);
-        }
-        vf gain = towards(grey, mirrored, grey_noise * faint) / mirrored;
-        vf share = vf_smoothstep(grey / faint, 1.5f, 0.5f);
-        if (mirror.alpha.data)
-            share *= vf_clamp(vf_at(mirror.alpha, x, y), 0, 1);
-        for (int c = 0; c < colours; c++) {
-            vf own = vf_at(m->sum.colour[c], x, y);
-            vf step = towards(own, gain * light[c], colour_noise * faint) - own;
-            add_to(m->sum.colour[c], x, y, vf_keep(due & (share > 0), share * step));
-        }
-        vf_put(m->longest, x, y, vf_keep(~due, longest));
-    }
-}
-
 /* Raises the clipped colours that no trusted frame has seen to those of the highlights around. */
 static void restore_highlights(calo_tile *tile, const calo_bracket *bracket, const merging *m)
 {
@@ -205,14 +154,12 @@ calo_block calo_radiance_of(calo_tile *tile, const calo_bracket *bracket, calo_r
     m.weight = calo_tile_plane(tile, area.width, area.height);
     m.least = calo_tile_plane(tile, area.width, area.height);
     m.seen = calo_tile_plane(tile, area.width, area.height);
-    m.longest = calo_tile_plane(tile, area.width, area.height);
     for (int c = 0; c < bracket->colours; c++)
         calo_plane_fill(m.sum.colour[c], 0);
     calo_plane_fill(m.sum.alpha, 0);
     calo_plane_fill(m.weight, 0);
     calo_plane_fill(m.least, 0);
     calo_plane_fill(m.seen, 0);
-    calo_plane_fill(m.longest, 0);
 
     size_t mark = calo_tile_mark(tile);
     for (int i = 0; i < bracket->count; i++) {
@@ -228,11 +175,6 @@ calo_block calo_radiance_of(calo_tile *tile, const calo_bracket *bracket, calo_r
     for (int i = 0; i + 1 < bracket->count; i++)
         if (calo_leaves_gap(bracket, &bracket->frame[i]))
             bridge_gap(tile, bracket, &bracket->frame[i], &m);
-    for (int i = bracket->reference + 1; i < bracket->count; i++)
-        if (m.has_margins && calo_faint_value(&bracket->frame[i - 1]) > 0) {
-            mend_margin(tile, bracket, &bracket->frame[i], &m);
-            calo_tile_rewind(tile, mark);
-        }
     if (bracket->highlights->data)
         restore_highlights(tile, bracket, &m);
     return m.sum;
