@@ -3,6 +3,7 @@
 
 #include "core/numeric.h"
 #include "core/space.h"
+#include "ops/restore/bars.h"
 #include "ops/restore/deblur/deconvolve.h"
 #include "support/degraded.h"
 
@@ -320,6 +321,42 @@ START_TEST(what_is_transparent_does_not_show)
     ck_assert_double_eq(sample_at(results[0], 29, 10, 3), 1);
 }
 
+static calo_image *in_border(const calo_image *image, int border, double shade)
+{
+    calo_image *framed = flat_picture(image->width + 2 * border, image->height + 2 * border,
+                                      image->channels, image->type, shade);
+    for (int y = 0; y < image->height; y++)
+        for (int x = 0; x < image->width; x++)
+            for (int c = 0; c < image->channels; c++)
+                set_sample(framed, x + border, y + border, c, sample_at(image, x, y, c));
+    return framed;
+}
+
+START_TEST(a_border_stays_as_it_is_and_leaves_no_echo)
+{
+    const calo_image *shaken = photograph((shot){tiles, 80, 64, 3, shake(), 1});
+    const calo_deblur_params params = by(shake(), CALO_DEBLUR_DCT);
+    const double shade = _i / 2.;
+    ck_assert_double_eq(worst_error(deblur(in_border(shaken, 13, shade), params),
+                                    in_border(deblur(shaken, params), 13, shade)),
+                        0);
+}
+
+static double card_on_black(int x, int y, int c)
+{
+    return abs(x - 40) < 20 && abs(y - 32) < 15 ? tiles(x, y, c) : 0;
+}
+
+START_TEST(a_plain_ground_that_was_blurred_too_is_no_border)
+{
+    const calo_image *kernel = _i ? formula(_i == 1 ? "gaussian:0.6" : "disc:3") : shake();
+    calo_rect inside;
+    OK(CALO_DISPATCH(calo_find_inside_bars)(
+        ctx, photograph((shot){card_on_black, 80, 64, 3, kernel}), &inside));
+    ck_assert_int_eq(inside.width, 80);
+    ck_assert_int_eq(inside.height, 64);
+}
+
 enum {
     SIDE = 192
 };
@@ -449,6 +486,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_speck_or_a_hole_is_not_taken_for_a_wrong_kernel);
     tcase_add_test(tests, a_wrong_kernel_rings_less_for_being_noticed);
     tcase_add_test(tests, what_is_transparent_does_not_show);
+    tcase_add_loop_test(tests, a_border_stays_as_it_is_and_leaves_no_echo, 0, 3);
+    tcase_add_loop_test(tests, a_plain_ground_that_was_blurred_too_is_no_border, 0, 3);
     tcase_add_loop_test(tests, radiance_is_restored_at_any_scale, 0, 2);
     tcase_add_loop_test(tests, an_infinite_or_nan_sample_spoils_nothing, 0, 6);
     tcase_add_test(tests, a_window_does_not_ring_in_a_dark_room);

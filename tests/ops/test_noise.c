@@ -1,4 +1,5 @@
 /* Measuring noise. */
+#include "core/copy.h"
 #include "io/in_memory.h"
 #include "io/jpeg.h"
 #include "ops/noisy.h"
@@ -157,8 +158,16 @@ START_TEST(an_infinite_sample_does_not_set_the_scale_of_radiance)
 static double jpeg_step(const calo_image *image)
 {
     float step;
-    OK(CALO_DISPATCH(calo_find_jpeg_step)(ctx, image, &step));
+    calo_rect area = {0, 0, image->width, image->height};
+    OK(CALO_DISPATCH(calo_find_jpeg_step)(ctx, image, &area, &step));
     return 255 * step;
+}
+
+static const calo_image *through_jpeg(const calo_image *image, int quality)
+{
+    const calo_bytes file =
+        encoded(calo_jpeg_encode, image, (calo_encoding_options){.quality = quality});
+    return decoded(calo_jpeg_decode, file, (calo_load_options){0});
 }
 
 START_TEST(a_jpeg_shows_its_quantiser)
@@ -167,10 +176,32 @@ START_TEST(a_jpeg_shows_its_quantiser)
     const int quality = (const int[]){50, 75, 90}[_i];
     const calo_image *image = with_noise(still_life(256, 256, 3, CALO_U8), (test_noise){10, 10});
     ck_assert_double_eq(jpeg_step(image), 0);
-    const calo_bytes file =
-        encoded(calo_jpeg_encode, image, (calo_encoding_options){.quality = quality});
-    const calo_image *jpeg = decoded(calo_jpeg_decode, file, (calo_load_options){0});
-    ck_assert_double_eq_tol(jpeg_step(jpeg), 11.5 * (100 - quality) / 50, 0.5);
+    ck_assert_double_eq_tol(jpeg_step(through_jpeg(image, quality)), 11.5 * (100 - quality) / 50,
+                            0.5);
+}
+
+START_TEST(a_jpeg_shows_its_quantiser_after_any_crop)
+{
+    const calo_image *jpeg =
+        through_jpeg(with_noise(still_life(256, 256, 3, CALO_U8), (test_noise){4, 4}), 75);
+    const calo_image cropped = calo_image_part(jpeg, (calo_rect){_i, (3 * _i + 1) % 8, 240, 240});
+    ck_assert_double_eq_tol(jpeg_step(&cropped), 5.75, 0.5);
+}
+
+/* Its blocks ring faintly where they meet the picture, and would pass for the flattest patches. */
+START_TEST(a_border_in_a_jpeg_does_not_hide_the_noise)
+{
+    const int side = 256, border = 55;
+    calo_image *image = with_noise(still_life(side, side, 3, CALO_U8), (test_noise){10, 10});
+    const calo_noise bare = measured(through_jpeg(image, 85));
+    for (int y = 0; y < side; y++)
+        for (int x = 0; x < side; x++)
+            for (int c = 0; c < 3; c++)
+                if (y < border || y >= side - border || (_i && (x < border || x >= side - border)))
+                    set_sample(image, x, y, c, _i ? 0.8 : 0.06);
+    const calo_noise framed = measured(through_jpeg(image, 85));
+    ck_assert_double_lt(error_at(&framed, 1, 1, 0.5f, 255 * calo_noise_at(&bare, 1, 0, 0.5f)),
+                        0.15);
 }
 
 void add_tests(TCase *tests)
@@ -187,4 +218,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, grey_stored_as_colour_has_its_noise_in_luma);
     tcase_add_test(tests, an_infinite_sample_does_not_set_the_scale_of_radiance);
     tcase_add_loop_test(tests, a_jpeg_shows_its_quantiser, 0, 3);
+    tcase_add_loop_test(tests, a_jpeg_shows_its_quantiser_after_any_crop, 0, 8);
+    tcase_add_loop_test(tests, a_border_in_a_jpeg_does_not_hide_the_noise, 0, 2);
 }

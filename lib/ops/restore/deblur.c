@@ -1,8 +1,10 @@
 #include <math.h>
 
+#include "core/copy.h"
 #include "core/operation.h"
 #include "core/text.h"
 #include "math/kernel.h"
+#include "ops/restore/bars.h"
 #include "ops/restore/deblur/blind/blind.h"
 #include "ops/restore/deblur/deconvolve.h"
 
@@ -129,11 +131,27 @@ static calo_status check(calo_context *ctx, const void *untyped)
     return CALO_OK;
 }
 
+/* The plan's picture is the `inside` of the `whole` one, whose bars stay as they are. */
+static calo_status deconvolve(calo_context *ctx, const calo_deblur_plan *plan,
+                              const calo_image *whole, calo_rect inside, calo_image **sharp)
+{
+    if (inside.width < whole->width || inside.height < whole->height)
+        CALO_TRY(calo_image_copy(ctx, whole, CALO_TYPE_AUTO, sharp));
+    else
+        CALO_TRY(calo_image_like(ctx, whole, (calo_layout){0}, sharp));
+    calo_image part = calo_image_part(*sharp, inside);
+    part.space = plan->image->space;
+    return CALO_DISPATCH(calo_deconvolve)(ctx, plan, &part);
+}
+
 static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, calo_result *result)
 {
     const calo_deblur_params *params = data;
     CALO_SCOPED calo_image *image = NULL;
     CALO_TRY(calo_image_share(ctx, inputs.images[0], &image));
+    calo_rect inside;
+    CALO_TRY(CALO_DISPATCH(calo_find_inside_bars)(ctx, image, &inside));
+    *image = calo_image_part(image, inside);
     if (params->stored)
         calo_image_set_curve(image, calo_curve_gamma(1));
     CALO_SCOPED calo_deblur_plan plan = {.image = image, .method = params->method};
@@ -148,10 +166,7 @@ static calo_status run(calo_context *ctx, calo_frames inputs, const void *data, 
     CALO_TRY(measure_faults(ctx, params, &plan, result));
     calo_stage(ctx, "deconvolving", 1);
     CALO_TRY(CALO_DISPATCH(calo_find_white)(ctx, &plan));
-    CALO_TRY(calo_image_like(ctx, plan.image, (calo_layout){0}, &result->image));
-    CALO_TRY(CALO_DISPATCH(calo_deconvolve)(ctx, &plan, result->image));
-    calo_image_set_space(result->image, &inputs.images[0]->space);
-    return CALO_OK;
+    return deconvolve(ctx, &plan, inputs.images[0], inside, &result->image);
 }
 
 const calo_op calo_deblur_op = {

@@ -1,5 +1,7 @@
 # Denoising, deblurring and super-resolution.
 
+simd_sources += files('bars.c')
+
 operations += 'denoise'
 sources += files('denoise.c')
 subdir('denoise')

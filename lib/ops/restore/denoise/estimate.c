@@ -1,6 +1,8 @@
 #include <math.h>
 
+#include "core/copy.h"
 #include "math/quantile.h"
+#include "ops/restore/bars.h"
 #include "ops/restore/denoise/survey.h"
 
 /* Light is logarithmic from the shadows up, so that one curve spans all its stops. It stays linear
@@ -31,16 +33,19 @@ calo_status calo_choose_compression(calo_context *ctx, calo_noisy *noisy)
 calo_status calo_estimate_noise(calo_context *ctx, calo_noisy *noisy)
 {
     CALO_TRY(calo_choose_compression(ctx, noisy));
+    calo_rect area;
+    CALO_TRY(calo_find_inside_bars(ctx, noisy->image, &area));
+    float jpeg_step;
+    CALO_TRY(calo_find_jpeg_step(ctx, noisy->image, &area, &jpeg_step));
+    const calo_image part = calo_image_part(noisy->image, area);
+    const calo_noisy inside = {&part, .knee = noisy->knee, .range = noisy->range};
     CALO_SCOPED calo_noise_survey *survey = NULL;
-    CALO_TRY(calo_survey_noise(ctx, noisy, &survey));
+    CALO_TRY(calo_survey_noise(ctx, &inside, &survey));
     noisy->noise = (calo_noise){0};
     /* In less than a patch, nothing tells noise from a drawing. */
-    const int64_t pixels = (int64_t)noisy->image->width * noisy->image->height;
-    if (survey->count > 0 && pixels >= CALO_SURVEY_SIDE * CALO_SURVEY_SIDE) {
-        float jpeg_step;
-        CALO_TRY(calo_find_jpeg_step(ctx, noisy->image, &jpeg_step));
+    const int64_t pixels = (int64_t)area.width * area.height;
+    if (survey->count > 0 && pixels >= CALO_SURVEY_SIDE * CALO_SURVEY_SIDE)
         CALO_TRY(calo_fit_noise(ctx, survey, jpeg_step, &noisy->noise));
-    }
     calo_expect_clipping(noisy);
     return CALO_OK;
 }

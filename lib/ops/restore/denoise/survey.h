@@ -37,10 +37,11 @@ typedef struct calo_noise_survey {
 calo_status calo_survey_noise(calo_context *ctx, const calo_noisy *noisy,
                               calo_noise_survey **survey) CALO_PER_ISA(calo_survey_noise);
 
-/* The quantiser's step in luma's lowest frequencies, where white is 1, if the samples still show
- * that they came from a JPEG of quality 93 or less. Otherwise zero. */
-calo_status calo_find_jpeg_step(calo_context *ctx, const calo_image *image, float *step)
-    CALO_PER_ISA(calo_find_jpeg_step);
+/* The quantiser's step in luma's lowest frequencies, where white is 1, if the samples in `area`
+ * still show that they came from a JPEG of quality 93 or less. Otherwise zero. The area's corner is
+ * moved in to the grid of that JPEG's blocks, or else of the picture's own. */
+calo_status calo_find_jpeg_step(calo_context *ctx, const calo_image *image, calo_rect *area,
+                                float *step) CALO_PER_ISA(calo_find_jpeg_step);
 
 /* Fills in the model from a survey of at least one patch. */
 calo_status calo_fit_noise(calo_context *ctx, const calo_noise_survey *survey, float jpeg_step,

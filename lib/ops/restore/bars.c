@@ -1,0 +1,123 @@
+/* A bar is opaque, of one colour, and ends in a step from one line to the next. A blank sky or page
+ * that was photographed ends more softly. */
+#include "ops/restore/bars.h"
+
+#include "core/simd.h"
+
+enum {
+    LEFT,
+    RIGHT,
+    TOP,
+    BOTTOM,
+    SIDES
+};
+
+enum {
+    RINGING = 16,   /* lines of a bar that JPEG's blocks may disturb */
+    SETTLED = 3,    /* lines after the step, by which a soft edge would have risen further */
+    NARROWEST = 48, /* pixels across a picture that can have bars */
+};
+
+static const float deepest_share = 0.4f; /* an upright video in a wide frame leaves 0.34 */
+
+/* How far a line is from the colour of its side's first pixel, where white is 1. */
+typedef struct departure {
+    float most; /* of any sample, and of alpha from opaque */
+    float mean; /* of luma, which JPEG does not spread as it does colour */
+} departure;
+
+static calo_rect line_at(const calo_image *image, int side, int depth)
+{
+    if (side < TOP)
+        return (calo_rect){side == LEFT ? depth : image->width - 1 - depth, 0, 1, image->height};
+    return (calo_rect){0, side == TOP ? depth : image->height - 1 - depth, image->width, 1};
+}
+
+static departure departure_at(calo_tile *tile, const calo_image *image, int side, int depth)
+{
+    static const float luma[3] = {0.299f, 0.587f, 0.114f};
+    const size_t mark = calo_tile_mark(tile);
+    const calo_view view = {image, CALO_STORED};
+    const calo_rect outermost = line_at(image, side, 0), area = line_at(image, side, depth);
+    const calo_block first =
+        calo_block_load(tile, view, (calo_rect){outermost.x, outermost.y, 1, 1});
+    const calo_block line = calo_block_load(tile, view, area);
+    vf most = {0}, sum = {0};
+    CALO_EACH_VECTOR (x, y, area) {
+        const vf alpha = line.alpha.data ? vf_at(line.alpha, x, y) : vf_splat(1);
+        vf largest = 1 - alpha, lighter = {0};
+        for (int c = 0; c < 3; c++) {
+            const int own = c % line.colours;
+            const vf difference = vf_at(line.colour[own], x, y) - first.colour[own].data[0];
+            largest = vf_max(largest, vf_abs(difference));
+            lighter += luma[c] * difference;
+        }
+        const vi within = vf_first(area.width - x);
+        most = vf_max(most, vf_keep(within, largest));
+        sum += vf_keep(within, alpha * vf_abs(lighter));
+    }
+    calo_tile_rewind(tile, mark);
+    departure found = {0, vf_sum(sum) / (float)(area.width * area.height)};
+    for (int lane = 0; lane < VF_LANES; lane++)
+        found.most = calo_maxf(found.most, most[lane]);
+    return found;
+}
+
+typedef struct bar {
+    int depth; /* zero if no step was found */
+    int reach; /* the deepest that it could be, going by its plain lines */
+} bar;
+
+typedef struct survey {
+    const calo_image *image;
+    bar *bars;
+} survey;
+
+static bar bar_along(calo_tile *tile, const calo_image *image, int side)
+{
+    const float least_step = 8.f / 255, ringing_share = 0.1f, settled_share = 0.7f;
+    const int breadth = side < TOP ? image->width : image->height;
+    const int deepest = breadth < NARROWEST ? 0 : (int)(deepest_share * (float)breadth);
+    const bool lossy = image->type == CALO_U8;
+    const float tolerance = lossy ? 3.5f / 255 : 0;
+    int plain = 0;
+    while (plain < deepest && departure_at(tile, image, side, plain).most <= tolerance)
+        plain++;
+    if (plain == 0)
+        return (bar){0};
+
+    const int reach = calo_mini(plain + (lossy ? RINGING : 0), deepest - 1);
+    float ringing = 0;
+    for (int depth = plain; depth <= reach; depth++) {
+        const float step = departure_at(tile, image, side, depth).mean;
+        if (step > least_step && ringing < ringing_share * step &&
+            step > settled_share * departure_at(tile, image, side, depth + SETTLED).mean)
+            return (bar){depth, reach};
+        ringing = calo_maxf(ringing, step);
+    }
+    return (bar){0, reach};
+}
+
+/* Each tile is one side. */
+static void survey_tile(calo_tile *tile, const void *data)
+{
+    const survey *job = data;
+    job->bars[tile->index] = bar_along(tile, job->image, tile->index);
+}
+
+/* Beside a scene of its own shade a bar shows no step, and is as deep as the one opposite. */
+static int depth_of(bar own, bar opposite)
+{
+    return own.depth == 0 && opposite.depth <= own.reach ? opposite.depth : own.depth;
+}
+
+calo_status calo_find_inside_bars(calo_context *ctx, const calo_image *image, calo_rect *inside)
+{
+    bar bars[SIDES] = {0};
+    const survey job = {image, bars};
+    CALO_TRY(calo_tiles(ctx, &(calo_job){1, SIDES, survey_tile, &job, 1, 1}));
+    const int left = depth_of(bars[LEFT], bars[RIGHT]), top = depth_of(bars[TOP], bars[BOTTOM]);
+    *inside = (calo_rect){left, top, image->width - left - depth_of(bars[RIGHT], bars[LEFT]),
+                          image->height - top - depth_of(bars[BOTTOM], bars[TOP])};
+    return CALO_OK;
+}
