@@ -9,14 +9,7 @@
 
 #include "core/block.h"
 #include "core/copy.h"
-
-enum {
-    LEFT,
-    RIGHT,
-    TOP,
-    BOTTOM,
-    SIDES
-};
+#include "math/sides.h"
 
 enum {
     PROBES = 64,        /* along each side */
@@ -44,24 +37,12 @@ typedef struct line {
 
 typedef struct survey {
     calo_frames frames;
-    line (*lines)[SIDES];
+    line (*lines)[CALO_SIDES];
 } survey;
 
-static int length_of(const calo_image *image, int side)
-{
-    return side < TOP ? image->height : image->width;
-}
-
-static int breadth_of(const calo_image *image, int side)
-{
-    return side < TOP ? image->width : image->height;
-}
-
-/* The pixel at a place along a side, and so far in from it. */
 static calo_rect pixel_at(const calo_image *image, int side, int place, int depth)
 {
-    const int across = side % 2 ? breadth_of(image, side) - 1 - depth : depth;
-    return side < TOP ? (calo_rect){across, place, 1, 1} : (calo_rect){place, across, 1, 1};
+    return calo_side_run(image, side, place, depth, 1);
 }
 
 static float off_paint(const calo_block *pixel)
@@ -95,7 +76,7 @@ static bool is_padding(calo_tile *tile, const calo_image *image, calo_rect pixel
 /* In strides that double and then halve, as a dark frame may be black all over. */
 static probe probe_at(calo_tile *tile, const calo_image *image, int side, int place)
 {
-    const int deepest = breadth_of(image, side) / DEEPEST_ONE_IN;
+    const int deepest = calo_side_breadth(image, side) / DEEPEST_ONE_IN;
     int depth = 0;
     bool growing = true;
     for (int stride = 1; stride > 0; stride = growing ? 2 * stride : stride / 2)
@@ -156,9 +137,9 @@ static line fit_line(const probe *probes)
 static void survey_tile(calo_tile *tile, const void *data)
 {
     const survey *job = data;
-    const int frame = tile->index / SIDES, side = tile->index % SIDES;
+    const int frame = tile->index / CALO_SIDES, side = tile->index % CALO_SIDES;
     const calo_image *image = job->frames.images[frame];
-    const int length = length_of(image, side);
+    const int length = calo_side_length(image, side);
     if (length < PROBES)
         return;
     probe probes[PROBES];
@@ -170,7 +151,7 @@ static void survey_tile(calo_tile *tile, const void *data)
 /* A bar that lies alike in every frame belongs to the picture. */
 static bool is_common(const survey *job, int side)
 {
-    const int ends[] = {0, length_of(job->frames.images[0], side) - 1};
+    const int ends[] = {0, calo_side_length(job->frames.images[0], side) - 1};
     const line first = job->lines[0][side];
     for (int frame = 0; frame < job->frames.count; frame++)
         for (int i = 0; i < CALO_COUNT(ends); i++) {
@@ -192,8 +173,8 @@ static void clear_side(const calo_image *image, int side, line edge, bool painte
     static const uint8_t transparent[sizeof(float)] = {0};
     const size_t alpha_size = calo_type_size(image->type);
     const size_t colour_size = calo_pixel_size(image) - alpha_size;
-    const float deepest = (float)breadth_of(image, side) - 1;
-    for (int place = 0; place < length_of(image, side); place++) {
+    const float deepest = (float)calo_side_breadth(image, side) - 1;
+    for (int place = 0; place < calo_side_length(image, side); place++) {
         const int end = (int)ceilf(calo_clampf(depth_on(edge, place) + slack, 0, deepest));
         const uint8_t *first_true = bytes_at(image, pixel_at(image, side, place, end));
         for (int depth = 0; depth < end; depth++) {
@@ -209,7 +190,10 @@ static void clear_side(const calo_image *image, int side, line edge, bool painte
 static calo_status clear_frame(calo_context *ctx, const calo_image *frame, const line *lines,
                                calo_image **cleared)
 {
-    if (!lines[LEFT].found && !lines[RIGHT].found && !lines[TOP].found && !lines[BOTTOM].found) {
+    bool padded = false;
+    for (int side = 0; side < CALO_SIDES; side++)
+        padded |= lines[side].found;
+    if (!padded) {
         *cleared = calo_retain(frame);
         return CALO_OK;
     }
@@ -217,7 +201,7 @@ static calo_status clear_frame(calo_context *ctx, const calo_image *frame, const
     const calo_conversion with_alpha = {.channels = frame->channels + 1};
     CALO_TRY(painted ? calo_image_convert(ctx, frame, &with_alpha, cleared)
                      : calo_image_copy(ctx, frame, frame->type, cleared));
-    for (int side = 0; side < SIDES; side++)
+    for (int side = 0; side < CALO_SIDES; side++)
         if (lines[side].found)
             clear_side(*cleared, side, lines[side], painted);
     return CALO_OK;
@@ -225,13 +209,13 @@ static calo_status clear_frame(calo_context *ctx, const calo_image *frame, const
 
 calo_status calo_clear_padding(calo_context *ctx, calo_frames frames, calo_image **cleared)
 {
-    CALO_SCOPED line(*lines)[SIDES] = calo_alloc_zeroed(ctx, frames.count, sizeof *lines);
+    CALO_SCOPED line(*lines)[CALO_SIDES] = calo_alloc_zeroed(ctx, frames.count, sizeof *lines);
     if (!lines)
         return CALO_SYSTEM_FAILURE;
     const survey job = {frames, lines};
-    CALO_TRY(
-        calo_tiles(ctx, &(calo_job){1, frames.count * SIDES, survey_tile, &job, .tile_height = 1}));
-    for (int side = 0; side < SIDES; side++)
+    CALO_TRY(calo_tiles(
+        ctx, &(calo_job){1, frames.count * CALO_SIDES, survey_tile, &job, .tile_height = 1}));
+    for (int side = 0; side < CALO_SIDES; side++)
         if (is_common(&job, side))
             for (int frame = 0; frame < frames.count; frame++)
                 lines[frame][side].found = false;

@@ -3,14 +3,7 @@
 #include "ops/restore/bars.h"
 
 #include "core/simd.h"
-
-enum {
-    LEFT,
-    RIGHT,
-    TOP,
-    BOTTOM,
-    SIDES
-};
+#include "math/sides.h"
 
 enum {
     RINGING = 16,   /* lines of a bar that JPEG's blocks may disturb */
@@ -26,21 +19,13 @@ typedef struct departure {
     float mean; /* of luma, which JPEG does not spread as it does colour */
 } departure;
 
-static calo_rect line_at(const calo_image *image, int side, int depth)
-{
-    if (side < TOP)
-        return (calo_rect){side == LEFT ? depth : image->width - 1 - depth, 0, 1, image->height};
-    return (calo_rect){0, side == TOP ? depth : image->height - 1 - depth, image->width, 1};
-}
-
 static departure departure_at(calo_tile *tile, const calo_image *image, int side, int depth)
 {
     static const float luma[3] = {0.299f, 0.587f, 0.114f};
     const size_t mark = calo_tile_mark(tile);
     const calo_view view = {image, CALO_STORED};
-    const calo_rect outermost = line_at(image, side, 0), area = line_at(image, side, depth);
-    const calo_block first =
-        calo_block_load(tile, view, (calo_rect){outermost.x, outermost.y, 1, 1});
+    const calo_rect area = calo_side_run(image, side, 0, depth, calo_side_length(image, side));
+    const calo_block first = calo_block_load(tile, view, calo_side_run(image, side, 0, 0, 1));
     const calo_block line = calo_block_load(tile, view, area);
     vf most = {0}, sum = {0};
     CALO_EACH_VECTOR (x, y, area) {
@@ -76,7 +61,7 @@ typedef struct survey {
 static bar bar_along(calo_tile *tile, const calo_image *image, int side)
 {
     const float least_step = 8.f / 255, ringing_share = 0.1f, settled_share = 0.7f;
-    const int breadth = side < TOP ? image->width : image->height;
+    const int breadth = calo_side_breadth(image, side);
     const int deepest = breadth < NARROWEST ? 0 : (int)(deepest_share * (float)breadth);
     const bool lossy = image->type == CALO_U8;
     const float tolerance = lossy ? 3.5f / 255 : 0;
@@ -113,11 +98,14 @@ static int depth_of(bar own, bar opposite)
 
 calo_status calo_find_inside_bars(calo_context *ctx, const calo_image *image, calo_rect *inside)
 {
-    bar bars[SIDES] = {0};
+    bar bars[CALO_SIDES] = {0};
     const survey job = {image, bars};
-    CALO_TRY(calo_tiles(ctx, &(calo_job){1, SIDES, survey_tile, &job, 1, 1}));
-    const int left = depth_of(bars[LEFT], bars[RIGHT]), top = depth_of(bars[TOP], bars[BOTTOM]);
-    *inside = (calo_rect){left, top, image->width - left - depth_of(bars[RIGHT], bars[LEFT]),
-                          image->height - top - depth_of(bars[BOTTOM], bars[TOP])};
+    CALO_TRY(calo_tiles(ctx, &(calo_job){1, CALO_SIDES, survey_tile, &job, 1, 1}));
+    int depths[CALO_SIDES];
+    for (int side = 0; side < CALO_SIDES; side++)
+        depths[side] = depth_of(bars[side], bars[side ^ 1]);
+    const int left = depths[CALO_LEFT_SIDE], top = depths[CALO_TOP_SIDE];
+    *inside = (calo_rect){left, top, image->width - left - depths[CALO_RIGHT_SIDE],
+                          image->height - top - depths[CALO_BOTTOM_SIDE]};
     return CALO_OK;
 }
