@@ -6,6 +6,7 @@
 
 #include "core/space.h"
 #include "properties/probes.h"
+#include "support/measures.h"
 
 enum {
     MOST_PIXELS = 1000000,   /* beyond this, a result is refused and not waited for */
@@ -117,15 +118,6 @@ static void check_refusal(const outcome *got)
         complain(got->line, "a failure leaves a result");
     if (got->status > CALO_BAD_USAGE || !message[0])
         complain(got->line, "status %d, '%s'", got->status, message);
-}
-
-static bool is_finite(const calo_image *image)
-{
-    for (int y = 0; y < image->height && image->type == CALO_F32; y++)
-        for (int i = 0; i < image->width * image->channels; i++)
-            if (!isfinite(((const float *)calo_image_row(image, y))[i]))
-                return false;
-    return true;
 }
 
 static bool says_nan(const char *text)

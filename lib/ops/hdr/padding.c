@@ -162,11 +162,6 @@ static bool is_common(const survey *job, int side)
     return true;
 }
 
-static uint8_t *bytes_at(const calo_image *image, calo_rect pixel)
-{
-    return (uint8_t *)calo_image_row(image, pixel.y) + pixel.x * calo_pixel_size(image);
-}
-
 /* Makes paint transparent, and continues the picture under what is transparent. */
 static void clear_side(const calo_image *image, int side, line edge, bool painted)
 {
@@ -176,9 +171,10 @@ static void clear_side(const calo_image *image, int side, line edge, bool painte
     const float deepest = (float)calo_side_breadth(image, side) - 1;
     for (int place = 0; place < calo_side_length(image, side); place++) {
         const int end = (int)ceilf(calo_clampf(depth_on(edge, place) + slack, 0, deepest));
-        const uint8_t *first_true = bytes_at(image, pixel_at(image, side, place, end));
+        const uint8_t *first_true =
+            calo_image_part(image, pixel_at(image, side, place, end)).pixels;
         for (int depth = 0; depth < end; depth++) {
-            uint8_t *pixel = bytes_at(image, pixel_at(image, side, place, depth));
+            uint8_t *pixel = calo_image_part(image, pixel_at(image, side, place, depth)).pixels;
             if (painted)
                 memcpy(pixel + colour_size, transparent, alpha_size);
             if (memcmp(pixel + colour_size, transparent, alpha_size) == 0)

@@ -2,8 +2,10 @@
  * that was photographed ends more softly. */
 #include "ops/restore/bars.h"
 
-#include "core/simd.h"
+#include "math/luma.h"
+#include "math/rgb.h"
 #include "math/sides.h"
+#include "math/totals.h"
 
 enum {
     RINGING = 16,   /* lines of a bar that JPEG's blocks may disturb */
@@ -21,7 +23,6 @@ typedef struct departure {
 
 static departure departure_at(calo_tile *tile, const calo_image *image, int side, int depth)
 {
-    static const float luma[3] = {0.299f, 0.587f, 0.114f};
     const size_t mark = calo_tile_mark(tile);
     const calo_view view = {image, CALO_STORED};
     const calo_rect area = calo_side_run(image, side, 0, depth, calo_side_length(image, side));
@@ -32,20 +33,16 @@ static departure departure_at(calo_tile *tile, const calo_image *image, int side
         const vf alpha = line.alpha.data ? vf_at(line.alpha, x, y) : vf_splat(1);
         vf largest = 1 - alpha, lighter = {0};
         for (int c = 0; c < 3; c++) {
-            const int own = c % line.colours;
-            const vf difference = vf_at(line.colour[own], x, y) - first.colour[own].data[0];
+            const vf difference = vf_at(rgb_plane(&line, c), x, y) - *rgb_plane(&first, c).data;
             largest = vf_max(largest, vf_abs(difference));
-            lighter += luma[c] * difference;
+            lighter += calo_luma.weight[c] * difference;
         }
         const vi within = vf_first(area.width - x);
         most = vf_max(most, vf_keep(within, largest));
         sum += vf_keep(within, alpha * vf_abs(lighter));
     }
     calo_tile_rewind(tile, mark);
-    departure found = {0, vf_sum(sum) / (float)(area.width * area.height)};
-    for (int lane = 0; lane < VF_LANES; lane++)
-        found.most = calo_maxf(found.most, most[lane]);
-    return found;
+    return (departure){vf_greatest(most), vf_sum(sum) / (float)(area.width * area.height)};
 }
 
 typedef struct bar {

@@ -1,5 +1,6 @@
 #include "core/simd.h"
 #include "math/blur.h"
+#include "math/luma.h"
 #include "math/shrink.h"
 #include "ops/hdr/fuse/fusion.h"
 
@@ -13,8 +14,6 @@ static const float faintest_colour = 1e-5f;
 
 /* Focus is judged above the finest noise and over a neighbourhood; sigmas in pixels. */
 static const float noise_sigma = 0.8f, focus_sigma = 3;
-
-static const calo_luminance luma = {{0.299f, 0.587f, 0.114f}};
 
 VF_INLINE vf raised(vf measure, float exponent)
 {
@@ -41,7 +40,7 @@ static void weigh_exposure(calo_tile *tile, const calo_fusion *fusion, const cal
         (float)(-M_LOG2E * fusion->params.exposure_weight) / (2 * exposure_sigma * exposure_sigma);
     const float mildness = paper ? 0 : 0.05f;
     calo_plane grey = calo_tile_plane(tile, block->area.width, block->area.height);
-    calo_block_luminance(block, luma, grey);
+    calo_block_luminance(block, calo_luma, grey);
     CALO_EACH_VECTOR (x, y, weights) {
         vf value[3], mean = {0}, off_centre = {0}, spread = {0};
         for (int c = 0; c < 3; c++) {
@@ -74,7 +73,7 @@ static void weigh_focus(calo_tile *tile, const calo_fusion *fusion, const calo_b
     calo_plane grey = calo_tile_plane(tile, block->area.width, block->area.height);
     calo_plane smooth = calo_tile_plane(tile, width + 2, height + 2);
     calo_plane contrast = calo_tile_plane(tile, width, height);
-    calo_block_luminance(block, luma, grey);
+    calo_block_luminance(block, calo_luma, grey);
     calo_blur_tile(tile, grey, &blurs[0], smooth);
     CALO_EACH_VECTOR (x, y, contrast)
         vf_put(contrast, x, y, scale * contrast_at(smooth, x, y));

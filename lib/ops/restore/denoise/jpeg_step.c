@@ -5,7 +5,8 @@
 
 #include "core/copy.h"
 #include "core/random.h"
-#include "core/simd.h"
+#include "math/luma.h"
+#include "math/rgb.h"
 #include "ops/restore/denoise/survey.h"
 
 enum {
@@ -21,7 +22,6 @@ enum {
 /* One of the sampled blocks, where white is 255. It may be read `halo` pixels beyond its sides. */
 static calo_plane luma_of_block(calo_tile *tile, const calo_image *image, int index, int halo)
 {
-    static const float weight[3] = {0.299f, 0.587f, 0.114f};
     const calo_rect area = {SIDE * calo_random_below(0, index, image->width / SIDE),
                             SIDE * calo_random_below(1, index, image->height / SIDE), SIDE, SIDE};
     const calo_block block =
@@ -29,7 +29,7 @@ static calo_plane luma_of_block(calo_tile *tile, const calo_image *image, int in
     CALO_EACH_VECTOR (x, y, block.area) {
         vf luma = {0};
         for (int c = 0; c < 3; c++)
-            luma += 255 * weight[c] * vf_at(block.colour[c % block.colours], x, y);
+            luma += 255 * calo_luma.weight[c] * vf_at(rgb_plane(&block, c), x, y);
         vf_put(block.colour[0], x, y, luma);
     }
     return calo_plane_inset(block.colour[0], halo);

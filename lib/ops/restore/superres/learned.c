@@ -3,6 +3,7 @@
  * of its answers for several turns of the picture. See docs/models.md. */
 #include "core/simd.h"
 #include "math/filter.h"
+#include "math/luma.h"
 #include "math/network.h"
 #include "math/rescale.h"
 #include "ops/restore/encoded.h"
@@ -15,9 +16,8 @@ enum {
     TILE_SIDE = 256, /* in small pixels */
 };
 
-/* These are as tools/train/superres.py has them. */
+/* This, and luma, are as tools/train/superres.py has them. */
 static const int first_output[LARGEST_SCALE + 1] = {[2] = 0, [3] = 4, [4] = 13};
-static const calo_luminance luma_weights = {{0.299f, 0.587f, 0.114f}};
 
 typedef struct enlarging {
     const calo_network *network;
@@ -31,7 +31,7 @@ static void fetch(calo_tile *tile, const void *data, calo_rect strip, const calo
 {
     const enlarging *job = data;
     const calo_block block = calo_block_load(tile, job->from, strip);
-    calo_block_luminance(&block, luma_weights, *luma);
+    calo_block_luminance(&block, calo_luma, *luma);
 }
 
 /* The lowest and highest of the samples within `reach`. */

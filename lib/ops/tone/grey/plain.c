@@ -2,11 +2,12 @@
 #include "ops/tone/grey.h"
 
 #include "core/simd.h"
+#include "math/luma.h"
 
 static void apply_luma(const calo_grey_map *map, const calo_block *block)
 {
     (void)map;
-    calo_block_luminance(block, (calo_luminance){{0.299f, 0.587f, 0.114f}}, block->colour[0]);
+    calo_block_luminance(block, calo_luma, block->colour[0]);
 }
 
 calo_grey_method calo_grey_luma(void)
